@@ -1,15 +1,17 @@
 """A scope to compute, and the figures computed for it. Public: both appear in Answers, Tasks and Replies."""
 
 from datetime import date
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import Field
 
+from postroom.schemas.axes import DATE_PARTS, RECORDS, FieldMeasure, feature_of, is_dimension
+from postroom.schemas.axes import GRAINS as GRAINS
+from postroom.schemas.axes import Grain as Grain
 from postroom.schemas.base import Value
 
-Grain = Literal["day", "week", "month", "quarter", "year"]
-GRAINS: tuple[Grain, ...] = get_args(Grain)
 Direction = Literal["asc", "desc"]
+Comparator = Literal[">", ">=", "<", "<=", "="]
 
 MAX_ROWS = 1_000
 """The most rows an Answer holds for one query."""
@@ -38,7 +40,16 @@ class Threshold(Value):
     """Keeps the rows whose measure passes. Percentages are fractions."""
 
     measure: str
-    op: Literal[">", ">=", "<", "<=", "="]
+    op: Comparator
+    value: float
+
+
+class Condition(Value):
+    """Keeps the single records whose field passes. Percentages are fractions."""
+
+    table: str
+    field: str
+    op: Comparator
     value: float
 
 
@@ -61,6 +72,8 @@ class Query(Value):
     """One of `by`, within each value of which `limit` applies: "the top 3 in each region"."""
     having: list[Threshold] = Field(default_factory=list, exclude_if=_absent)
     """Applied before `limit`. Here and in `order`, a measure need not be one of `measures`."""
+    where: list[Condition] = Field(default_factory=list, exclude_if=_absent)
+    """Sent only to a specialist whose Catalog lists the feature `records`."""
     total_rows: int | None = Field(None, exclude_if=_absent)
     """In a result: how many rows passed `having`, before any limit."""
 
@@ -71,7 +84,22 @@ class Query(Value):
     @property
     def dimensions(self) -> set[str]:
         """Every dimension that a table needs in order to answer this query."""
-        return {*self.filters, *self.exclude, *self.by} - set(GRAINS)
+        return {axis for axis in self.axes if is_dimension(axis)}
+
+    @property
+    def axes(self) -> set[str]:
+        """All that it filters or breaks down by."""
+        return {*self.filters, *self.exclude, *self.by}
+
+    @property
+    def features(self) -> set[str]:
+        """What a specialist must know, beyond version 1, to compute it."""
+        needed = {feature for axis in self.axes if (feature := feature_of(axis))}
+        if not {*self.filters, *self.exclude}.isdisjoint(GRAINS):
+            needed.add(DATE_PARTS)
+        if self.where or any(map(FieldMeasure.named, self.needed_measures)):
+            needed.add(RECORDS)
+        return needed
 
     @property
     def needed_measures(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, model_validator
 
+from postroom.schemas.axes import DAY_TYPE, FISCAL_YEAR, HOUR, WEEKDAY, FieldMeasure, RecordAxis
 from postroom.schemas.paths import MAX_PANEL_MEMBERS
 
 
@@ -134,6 +135,23 @@ Connection = Annotated[
 ]
 
 
+class RecordField(Section):
+    sql: str
+    """A number for each row."""
+    unit: str = "count"
+    synonyms: list[str] = []
+
+
+class Records(Section):
+    """Opens a table's single rows to questions."""
+
+    noun: str = Field(min_length=1)
+    """What one row is called."""
+    key: str | None = None
+    """The column that names a row in a list."""
+    fields: dict[str, RecordField] = {}
+
+
 class Table(Section):
     connection: str
     owner: str
@@ -141,6 +159,7 @@ class Table(Section):
     time: str | None = None
     dimensions: dict[str, str] = {}
     shared_with: list[str] = []
+    records: Records | None = None
 
 
 class Dimension(Section):
@@ -249,6 +268,16 @@ class AgentPath(BasePath):
 AnyPath = Annotated[AgentPath | HumanPath | SearchPath, Field(discriminator="kind")]
 
 
+_DATE_PARTS = {FISCAL_YEAR: "fiscal year", WEEKDAY: "day of the week", DAY_TYPE: "part of the week", HOUR: "hour"}
+_AGGREGATES = {
+    "sum": ("total", "sum"),
+    "mean": ("average", "avg"),
+    "median": ("median", "median"),
+    "min": ("lowest", "min"),
+    "max": ("highest", "max"),
+}
+
+
 class Registry(Section):
     version: int = Field(ge=1, le=1)
     name: str
@@ -279,25 +308,63 @@ class Registry(Section):
     def home_team(self, user: str | None) -> str | None:
         return next((name for name, team in self.teams.items() if user in team.members), None)
 
+    def records_of(self, table: str) -> Records | None:
+        return self.tables[table].records if table in self.tables else None
+
+    def knows(self, name: str) -> bool:
+        """Whether it is a measure, or an aggregate over records that are open."""
+        return name in self.measures or self._over_records(name) is not None
+
+    def measure(self, name: str) -> Measure:
+        """An aggregate over records is a measure too, so that one rule of ownership covers both."""
+        return self.measures.get(name) or self._over_records(name) or self.measures[name]
+
+    def _over_records(self, name: str) -> Measure | None:
+        asked = FieldMeasure.named(name)
+        if not asked or not (records := self.records_of(asked.table)):
+            return None
+        shared = {"table": asked.table, "visible_to": self.audience_of_records(asked.table)}
+        if asked.aggregate == "count":
+            return None if asked.field else Measure(label=f"{records.noun} count", sql="count(*)", **shared)
+        if not (field := records.fields.get(asked.field)):
+            return None
+        word, function = _AGGREGATES[asked.aggregate]
+        label = f"{word} {asked.field.replace('_', ' ')}"
+        return Measure(label=label, sql=f"{function}({field.sql})", unit=field.unit, **shared)
+
+    def audience_of_records(self, table: str) -> list[str] | None:
+        """The teams that may see every measure of the table, since its rows would give each of them away."""
+        audiences = [
+            {*measure.visible_to, self.owner_of(name) or ""}
+            for name, measure in self.measures.items()
+            if measure.visible_to is not None
+            and table in (self.measures[part].table for part in self.parts_of(name) if part in self.measures)
+        ]
+        return sorted(set.intersection(*audiences)) if audiences else None
+
     def measure_label(self, name: str) -> str:
-        return self.measures[name].label or name.replace("_", " ")
+        return self.measure(name).label or name.replace("_", " ")
 
     def dimension_label(self, name: str) -> str:
+        if name in _DATE_PARTS:
+            return _DATE_PARTS[name]
+        if (axis := RecordAxis.named(name)) and (records := self.records_of(axis.table)):
+            return (axis.field.replace("_", " ") or records.noun) + (" band" if axis.band else "")
         dimension = self.dimensions.get(name)
         return dimension.label if dimension and dimension.label else name.replace("_", " ")
 
     def parts_of(self, name: str) -> list[str]:
         """The measures that a specialist computes for this one: a ratio's two, else itself."""
-        ratio = self.measures[name].ratio
+        ratio = self.measure(name).ratio
         return [ratio.numerator, ratio.denominator] if ratio else [name]
 
     def owner_of(self, name: str) -> str | None:
-        measure = self.measures[name]
+        measure = self.measure(name)
         return measure.owner or (self.tables[measure.table].owner if measure.table else None)
 
     def dimensions_of(self, name: str) -> list[str]:
         """What the measure can be filtered and broken down by."""
-        measure = self.measures[name]
+        measure = self.measure(name)
         if measure.ratio:
             shared = self.dimensions_of(measure.ratio.denominator)
             return [dimension for dimension in self.dimensions_of(measure.ratio.numerator) if dimension in shared]
@@ -305,9 +372,9 @@ class Registry(Section):
 
     def time_of(self, name: str) -> str | None:
         """The column that dates the measure's rows."""
-        measure = self.measures[name]
+        measure = self.measure(name)
         return measure.time or (self.tables[measure.table].time if measure.table else None)
 
     def is_dated(self, name: str) -> bool:
         """Whether a period or a trend can apply. A team's own specialist is taken to have dates."""
-        return all(self.time_of(part) or not self.measures[part].table for part in self.parts_of(name))
+        return all(self.time_of(part) or not self.measure(part).table for part in self.parts_of(name))

@@ -28,6 +28,8 @@ class Task(Message):
     route: Route
     path: Assignment | None = Field(None, exclude_if=lambda path: path is None)
     """Set when the task is for one of the team's paths. Then `text` is the question, and there are no queries."""
+    requires: list[str] = Field([], exclude_if=lambda features: not features)
+    """The features that its queries use. A specialist refuses a task with one that it does not know."""
 
 
 class Reply(Message):
@@ -58,3 +60,5 @@ class Catalog(Message):
     """Dimension to values, in their canonical spelling."""
     first_date: date | None = None
     last_date: date | None = None
+    features: list[str] = Field([], exclude_if=lambda features: not features)
+    """The kinds of Query, beyond version 1, that the specialist computes here: `date_parts`, `hours`, `records`."""

@@ -18,6 +18,7 @@ class Listing:
     values: dict[str, list[str]]
     first_date: date | None = None
     last_date: date | None = None
+    features: frozenset[str] = frozenset()
 
 
 Source = tuple[str, str]
@@ -46,7 +47,7 @@ class Catalogs:
         for part in edition:
             for dimension, names in part.values.items():
                 values.setdefault(dimension, []).extend(names)
-        listing = Listing(values, chunk.first_date, chunk.last_date)
+        listing = Listing(values, chunk.first_date, chunk.last_date, frozenset(chunk.features))
         if listing != self._listings.get((team, chunk.table)):
             self._listings[team, chunk.table] = listing
             self.revision += 1
@@ -80,10 +81,10 @@ class Catalogs:
     def _declared(self, name: str) -> dict[str, list[str]]:
         """A team's own specialist need not list a dimension. Its values are then those under `aliases`."""
         dimensions, listing = self._registry.dimensions, self.of_measure(name) or Listing({})
-        unlisted = (each for each in self._registry.measures[name].dimensions if each not in listing.values)
+        unlisted = (each for each in self._registry.measure(name).dimensions if each not in listing.values)
         return {each: list(dimensions[each].aliases) for each in unlisted if each in dimensions}
 
     def _source(self, name: str) -> Source:
-        if table := self._registry.measures[name].table:
+        if table := self._registry.measure(name).table:
             return self._registry.tables[table].owner, table
         return self._registry.owner_of(name) or "", ""

@@ -17,7 +17,7 @@ class Decision:
 
 def decide(registry: Registry, name: str, home: str | None) -> Decision:
     """Applies the rule to a measure that is no `ratio`; a ratio is routed by its parts."""
-    measure, label, owner = registry.measures[name], registry.measure_label(name), registry.owner_of(name)
+    measure, label, owner = registry.measure(name), registry.measure_label(name), registry.owner_of(name)
     if not is_visible(registry, name, home):
         asker = home or "someone with no team"
         return Decision("cannot", None, f"{owner or 'its owner'} has not made {label} visible to {asker}")
@@ -37,7 +37,7 @@ def decide(registry: Registry, name: str, home: str | None) -> Decision:
 def is_visible(registry: Registry, name: str, home: str | None) -> bool:
     """Whether the team may see the measure's figures. A ratio is hidden when either part is."""
     return all(
-        (audience := registry.measures[each].visible_to) is None
+        (audience := registry.measure(each).visible_to) is None
         or (home is not None and home in (*audience, registry.owner_of(each)))
         for each in {name, *registry.parts_of(name)}
     )
@@ -45,7 +45,7 @@ def is_visible(registry: Registry, name: str, home: str | None) -> bool:
 
 def may_see_formula(registry: Registry, name: str, home: str | None) -> bool:
     owns = home is not None and home == registry.owner_of(name)
-    return owns or (registry.measures[name].published_formula and is_visible(registry, name, home))
+    return owns or (registry.measure(name).published_formula and is_visible(registry, name, home))
 
 
 def can_read(registry: Registry, team: str, table: str) -> bool:
