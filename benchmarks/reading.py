@@ -4,7 +4,7 @@ python -m benchmarks.reading domains [FILE...]         questions with their righ
 python -m benchmarks.reading periods FILE              JSON Lines: text, today, start, end_exclusive
 python -m benchmarks.reading offtopic FILE [REGISTRY]  JSON Lines: text
 python -m benchmarks.reading questions FILE REGISTRY   JSON Lines: question, and answer as rows
-python -m benchmarks.reading speed                     against 50,000 dimension values
+python -m benchmarks.reading speed                     everyday and longest questions, with 50,000 names
 """
 
 import asyncio
@@ -22,11 +22,36 @@ from postroom.deployment import Blueprint, in_process
 from postroom.examples.acme import REGISTRY
 from postroom.language.calendar import Calendar
 from postroom.language.periods import find_periods
-from postroom.language.words import split
+from postroom.language.words import plain_words, split
 from postroom.registry.load import load_registry
+from postroom.schemas.memory import Memory
 from postroom.schemas.question import Question
-from postroom.services.extract.reader import Reader
+from postroom.services.extract.reader import MOST_WORDS, Reader
 from tests.extract.domain import DOMAINS, Domain, written
+
+ABOUT_A_NAME = (
+    "How many tickets did {} open last quarter?",
+    "revenue for {} by month this year",
+    "{} refunds YTD vs last year",
+    "top 3 products by revenue excluding {}",
+    "what share of revenue came from {} in 2024",
+    "which agent had the best CSAT for {} in June?",
+)
+REPEATED = (
+    "revenue",
+    "revenue and refunds",
+    "May",
+    "Tom",
+    "tickets for Tom in May and",
+    "revenue by country vs",
+    "revenue minus refunds per",
+    "top 3 customers by revenue in",
+    "revenue over 5 and",
+    "what is the",
+    "1 2 3",
+    "revenue in 2024, 2023, June,",
+    "Thanks. Revenue by plan?",
+)
 
 
 def records(path):
@@ -46,11 +71,12 @@ def answers(texts, registry_path):
 
 def domains(*paths):
     for path in paths or sorted(DOMAINS.glob("*.yaml")):
-        counts = Counter()
-        for text, verdict, reading, expected in Domain.load(path).results():
+        domain, counts = Domain.load(path), Counter()
+        for text, verdict, reading, expected in domain.results():
             counts[verdict] += 1
             if verdict != "right":
-                print(f"{verdict}: {text}\n    got  {written(reading)} {reading.text[:100]}\n    want {expected}")
+                got = written(reading, domain.registry)
+                print(f"{verdict}: {text}\n    got  {got} {reading.text[:100]}\n    want {expected}")
         print(f"{Path(path).stem}: {dict(counts)}, {counts['right'] / counts.total():.1%} right")
 
 
@@ -90,31 +116,90 @@ def questions(path, registry):
     print(dict(counts))
 
 
-def speed():
-    domain, chance = Domain.load(DOMAINS / "helpdesk.yaml"), random.Random(1)
+def invented_names(count, chance):
     syllables = [consonant + vowel for consonant in "bcdfghklmnprstvz" for vowel in "aeiou"]
     names = set()
-    while len(names) < 50_000:
+    while len(names) < count:
         words = ["".join(chance.choices(syllables, k=chance.randint(3, 4))).title() for _ in range(2)]
         names.add(" ".join([*words, chance.choice(["Ltd", "Inc", "GmbH", "Group"])]))
-    domain.values["customer"] += sorted(names)
-    started = time.process_time()
-    reader = Reader(domain.vocabulary(), Calendar(domain.registry.calendar.today))
-    print(f"index: {time.process_time() - started:.2f} s of CPU")
-    picked = chance.sample(sorted(names), 200)
-    kinds = {
-        "the domain's questions": [line.split(" => ")[0] for line in domain.lines if not line.startswith(">")],
-        "a whole name": [f"How many tickets did {name} open last quarter?" for name in picked],
-        "part of a name, misspelt": [f"tickets for {name[:3]}{name[4:].rpartition(' ')[0]} in May" for name in picked],
+    return sorted(names)
+
+
+def misspelt(name):
+    return name[:3] + name[4:].rpartition(" ")[0]
+
+
+def everyday_conversations(domain, names, chance):
+    """No text is timed twice, so that no cache of an earlier question flatters a later one."""
+    conversations = []
+    for line in domain.lines:
+        text = line.split(" => ")[0]
+        if not text.startswith("> "):
+            conversations.append([])
+        conversations[-1].append(text.removeprefix("> "))
+    picked = chance.sample(names, 300)
+    return {
+        "the domain's conversations": conversations,
+        "a whole name": [[chance.choice(ABOUT_A_NAME).format(name)] for name in picked[:200]],
+        "part of a name, misspelt": [[chance.choice(ABOUT_A_NAME).format(misspelt(name))] for name in picked[200:]],
     }
-    for kind, texts in kinds.items():
-        times = []
-        for text in texts * 2:
-            started = time.process_time()
-            reader.read(text)
-            times.append((time.process_time() - started) * 1000)
-        warm = times[len(texts) :]
-        print(f"{kind}: median {median(warm):.2f} ms, 99th percentile {quantiles(warm, n=100)[-1]:.2f} ms of CPU")
+
+
+def longest_questions(domain, names, chance):
+    """Each is as long as a question may be, and strains another stage of reading."""
+    words = [word for line in domain.lines for word in line.split(" => ")[0].split() if word.isalpha()]
+    picked = chance.sample(names, MOST_WORDS)
+    texts = {
+        "whole names": "revenue for " + " and ".join(picked),
+        "misspelt names": "revenue for " + " ".join(map(misspelt, picked)),
+        "words of 50,000 names": "revenue for " + "Ltd Group Inc GmbH " * MOST_WORDS,
+        "unknown words": "revenue for " + " ".join(name.split()[0][::-1] for name in picked),
+        "shuffled words": " ".join(chance.choices(words, k=MOST_WORDS)),
+        **{f'"{phrase}" repeated': f"{phrase} " * MOST_WORDS for phrase in REPEATED},
+    }
+    return {kind: shortened(text) for kind, text in texts.items()}
+
+
+def shortened(text):
+    words = text.split()[:MOST_WORDS]
+    while len(plain_words(text := " ".join(words))) > MOST_WORDS or len(text) > 10 * MOST_WORDS:
+        words.pop()
+    return text
+
+
+def milliseconds(vocabulary, texts):
+    """The CPU time of each turn of one conversation."""
+    calendar, memory = Calendar(vocabulary.registry.calendar.today), Memory()
+    for text in texts:
+        started = time.process_time()
+        memory = Reader(vocabulary, calendar, memory).read(text).memory
+        yield (time.process_time() - started) * 1000
+
+
+def spread(times):
+    return f"median {median(times):.1f} ms, 99th percentile {quantiles(times, n=100, method='inclusive')[-1]:.1f} ms"
+
+
+def speed():
+    domain, chance = Domain.load(DOMAINS / "helpdesk.yaml"), random.Random(1)
+    names = invented_names(50_000, chance)
+    domain.values["customer"] += names
+    started = time.process_time()
+    vocabulary = domain.vocabulary()
+    list(milliseconds(vocabulary, ["revenue for Glbex"]))
+    print(f"All times are CPU time.\nindex and first question: {time.process_time() - started:.2f} s")
+    everyday = []
+    for kind, conversations in everyday_conversations(domain, names, chance).items():
+        times = [each for texts in conversations for each in milliseconds(vocabulary, texts)]
+        print(f"{kind}: {spread(times)}")
+        everyday += times
+    print(f"all {len(everyday)} questions: {spread(everyday)} (targets: 3 ms and 50 ms)\n")
+    longest = {
+        kind: max(milliseconds(vocabulary, [text])) for kind, text in longest_questions(domain, names, chance).items()
+    }
+    for kind, taken in longest.items():
+        print(f"{kind}: {taken:.0f} ms")
+    print(f"the worst question of {MOST_WORDS} words: {max(longest.values()):.0f} ms (target: 500 ms)")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from postroom.schemas.base import Message, Value
+from postroom.schemas.plan_json import PlanJson
 from postroom.schemas.query import Fact, Query
 
 
@@ -62,6 +63,10 @@ class Answer(Message):
     text: str
     """Prose, perhaps with a Markdown list or table."""
     understood: str = ""
+    plan: PlanJson | None = Field(None, exclude_if=lambda plan: plan is None)
+    """The plan that was answered, with exact dates. Its schema is plan.json."""
+    read_by: str = "code"
+    """`code`, `model` or `caller`."""
     route: Route | None = None
     queries: list[Query] = []
     facts: list[Fact] = []

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from postroom.schemas import plan_json
 from postroom.schemas.answer import Answer, Feedback, Progress
 from postroom.schemas.paths import Escalation
 from postroom.schemas.question import Question
@@ -29,10 +30,8 @@ PUBLIC: dict[str, type[BaseModel]] = {
 
 def exported() -> dict[Path, str]:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return {
-        FOLDER / f"{name}.json": json.dumps(dialect | model.model_json_schema(), indent=2) + "\n"
-        for name, model in PUBLIC.items()
-    }
+    schemas = {name: model.model_json_schema() for name, model in PUBLIC.items()} | {"plan": plan_json.json_schema()}
+    return {FOLDER / f"{name}.json": json.dumps(dialect | schema, indent=2) + "\n" for name, schema in schemas.items()}
 
 
 if __name__ == "__main__":

@@ -1,112 +1,76 @@
 """What a conversation remembers between turns. Front stores it as an opaque string."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from postroom.schemas.base import Message, Value
-from postroom.schemas.query import GRAINS, Grain, Period, Threshold
+from postroom.schemas.plan_json import PlanJson
+from postroom.schemas.reading import Reading
+from postroom.schemas.version1 import LOST_THREAD, Ask, Pending
 
 REMEMBERED_ROWS = 50
 REMEMBERED_TURNS = 4
 
-End = Literal["high", "low", "best", "worst"]
-"""Best and worst stay as they were asked, since their direction changes with the measure."""
+Lack = Literal["measure", "name", "period"]
 
 
-class Rank(Value):
-    end: End
-    measure: str | None = None
-    """Null for the first of the measures shown."""
-    limit: int | None = None
-    per: str | None = None
-    of_change: bool = False
-    relative: bool = False
-    both_ends: bool = False
-    is_place: bool = False
-    """Whether only the last row within the limit is asked for."""
-
-
-class Quotient(Value):
-    numerator: str
-    denominator: str
-    percent: bool = False
-
-
-class Ask(BaseModel):
-    """One clause of a question, in the terms that a follow-up changes. The reader fills it in step by step."""
-
-    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
-
-    measures: list[str] = []
-    filters: dict[str, list[str]] = {}
-    exclude: dict[str, list[str]] = {}
-    by: list[str] = []
-    periods: list[Period] = []
-    having: list[Threshold] = []
-    rank: Rank | None = None
-    share: list[str] | None = None
-    """The dimensions across which the whole is taken."""
-    quotient: Quotient | None = None
-    derive: list[Literal["change", "difference", "steps", "average", "count"]] = []
-    """`change` sets each period against the one before it."""
-    baseline: Literal["before", "year"] | None = None
-    """How the second period follows from the first, when it was not named."""
-    premise: Literal["higher", "lower"] | None = None
-    is_baseline: bool = False
-    """Whether the clause before is compared with this one."""
-
-    @property
-    def grain(self) -> Grain | None:
-        return next((grain for grain in GRAINS if grain in self.by), None)
-
-    @property
-    def needed_measures(self) -> list[str]:
-        ranking = [self.rank.measure] if self.rank and self.rank.measure else []
-        return [*self.measures, *ranking, *(threshold.measure for threshold in self.having)]
-
-    @property
-    def row_dimensions(self) -> list[str]:
-        return [name for name in self.by if name not in GRAINS]
-
-    def stop_deriving(self, *steps: str) -> None:
-        self.derive = [step for step in self.derive if step not in steps]
-
-
-class Option(Value):
+class Offer(Value):
     label: str
-    text: str
-    """The question to read if this is chosen."""
-    chosen: list[tuple[str, str, str]] = []
-    """What its ambiguous names stand for, each as kind, key and value."""
+    plan: PlanJson | None
+    """Null for a choice of version 1 that does not read as a whole question."""
 
 
-class Pending(Value):
-    """A question that waits for the asker's choice."""
+class Open(Value):
+    """A question that got no figures, or a narrower reading that was offered beside an answer."""
 
-    question: str
-    options: list[Option]
-    is_new_subject: bool = False
-    """Whether follow-ups belong to it rather than to the question before it."""
-    wants: list[str] = []
-    """The kinds of token that settle it without being among the options, such as any other measure."""
-    before: str = ""
-    after: str = ""
-    """The question's text on each side of such a reply."""
-    chosen: list[tuple[str, str, str]] = []
+    question: str = ""
+    """Empty for an offer."""
+    offers: list[Offer] = []
+    rest: PlanJson | None = None
+    """All that was understood of it, to which a correction is applied."""
+    lacks: list[Lack] = []
+    """What a reply must name in order to settle it."""
+
+
+class Hop(Value):
+    """A turn that is between two hops."""
+
+    turn: str
+    reading: Reading
 
 
 class Memory(Message):
-    """Scopes and names only. A figure is never remembered, so none can leak into a later answer."""
+    """Plans and names only. A figure is never remembered, so none can leak into a later answer."""
 
-    asks: list[Ask] = []
-    """The last question that was sent for figures."""
+    plans: list[PlanJson] = []
+    """The last few questions that were sent for figures, the latest last."""
     rows: list[dict[str, str | None]] = []
     """The `by` of the last answer's first rows, in the order shown. Writer fills it in."""
+    has_all_rows: bool | None = None
     is_scene: bool = False
     """Whether the last question only set a scope to work in: "now France, last year"."""
     defined: list[str] = []
     """The measures that were explained since then."""
+    open: Open | None = None
+    hop: Hop | None = None
+
+    asks: list[Ask] = []
+    """The last plan in the terms of version 1, if it can be put in them."""
     pending: Pending | None = None
+    """An open question of version 1."""
     recent: list[str] = []
-    """What the last few questions were understood to be, for the model that rewrites."""
+    """Only version 1 writes it."""
+
+    @model_serializer(mode="wrap")
+    def _guarded(self, write: SerializerFunctionWrapHandler) -> Any:
+        """Where version 1 would miss what a follow-up belongs to, it is made to ask rather than to guess."""
+        is_beyond_version_1 = (self.plans and not self.asks) or (self.open and self.open.question)
+        return write(self) | ({"pending": LOST_THREAD.model_dump()} if is_beyond_version_1 else {})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unguarded(cls, fields: Any) -> Any:
+        """The guard stays if a copy of version 1 has dropped what it stood for."""
+        is_whole = isinstance(fields, dict) and (fields.get("plans") or fields.get("open"))
+        return fields | {"pending": None} if is_whole else fields

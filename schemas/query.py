@@ -109,10 +109,10 @@ class Query(Value):
 
 
 class Fact(Value):
-    """One figure. No rows, a null or a zero denominator give no fact, never a zero."""
+    """One figure. No rows, a null or a zero denominator give no `value`, never a zero."""
 
     kind: str = "value"
-    """`value` for a figure asked for; `total`, `change`, `change_pct`, `share`, `ratio`, `average` or `count`."""
+    """`value` for a figure asked for. The others support it or are worked out from it: see docs/answers.md."""
     query: int = 0
     """An index into the `queries` beside it."""
     measure: str

@@ -3,10 +3,11 @@
 from datetime import date
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import ConfigDict, Field, StringConstraints, ValidationInfo, field_validator, model_validator
+from pydantic_core import PydanticCustomError, PydanticSerializationError, to_json
 
 from postroom.schemas.base import Value
+from postroom.schemas.plan_json import MAX_DEPTH, PlanJson, is_deeper
 
 MAX_TEXT_CHARACTERS = 8_000
 MAX_QUESTION_BYTES = 128 * 1024
@@ -16,12 +17,21 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=256)]
 
 
 class Question(Value):
-    """A question for the router. Only `text` is required."""
+    """A question for the router. It needs only `text`, or else `plan`."""
 
     # Producers often number their events, and 17 can only mean "17".
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True, json_schema_extra={"anyOf": [{"required": ["text"]}, {"required": ["plan"]}]}
+    )
 
-    text: Annotated[str, StringConstraints(strict=True, max_length=MAX_TEXT_CHARACTERS)]
+    plan: PlanJson | None = Field(None, exclude_if=lambda plan: plan is None)
+    """Asks this plan, with no reading. Its schema is plan.json."""
+    text: Annotated[str, StringConstraints(strict=True, max_length=MAX_TEXT_CHARACTERS)] = Field(
+        "", validate_default=True
+    )
+    """The question in words. Beside a `plan` it is ignored."""
+    context: PlanJson | None = Field(None, exclude_if=lambda plan: plan is None)
+    """An earlier Answer's plan, for a follow-up to build on if the conversation is new or forgotten."""
     id: Name | None = None
     """Unique for its user. A repeat in the same conversation emits nothing."""
     user: Name | None = None
@@ -47,9 +57,24 @@ class Question(Value):
             return {name: value for name, value in fields.items() if value is not None}
         return fields
 
+    @field_validator("plan", "context")
+    @classmethod
+    def _can_be_sent(cls, plan: PlanJson) -> PlanJson:
+        """Whether it is a plan at all is for front to say, so that every way in gets the same Answer."""
+        if is_deeper(plan, MAX_DEPTH):
+            raise PydanticCustomError("deep", "It is nested more deeply than a plan can be")
+        try:
+            to_json(plan)
+        except PydanticSerializationError:
+            raise PydanticCustomError("json", "It is not JSON in UTF-8") from None
+        return plan
+
     @field_validator("text")
     @classmethod
-    def _not_blank(cls, text: str) -> str:
+    def _only_without_a_plan(cls, text: str, info: ValidationInfo) -> str:
+        """A copy that knows no plans would answer the text in the plan's place, so a plan travels with none."""
+        if "plan" not in info.data or info.data["plan"] is not None:  # An invalid plan is absent from `data`.
+            return ""
         if not text.strip():
             raise PydanticCustomError("blank", "The question is empty")
         return text

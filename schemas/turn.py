@@ -9,6 +9,7 @@ from postroom.schemas.answer import Answer, Missing, Progress, Route, Usage
 from postroom.schemas.base import Message, Value
 from postroom.schemas.memory import Memory
 from postroom.schemas.paths import Journey
+from postroom.schemas.plan_json import PlanJson
 from postroom.schemas.query import Query
 from postroom.schemas.reading import Reading
 from postroom.schemas.task import Reply
@@ -39,6 +40,9 @@ class Turn(Value):
     hop_started: float | None = None
     """When a hop after the first began. Its stages share out the time that is left."""
     path: str | None = None
+    plan: PlanJson | None = None
+    """The caller's own. Then `text` is empty."""
+    context: PlanJson | None = None
     attachments: list[str] = []
     wants_progress: bool = False
     traceparent: str = ""
@@ -96,14 +100,14 @@ class Request(Value):
     team: str
     query: Query
     scope: int
-    """An index into the plan's `queries`."""
+    """An index into the routing's `queries`."""
     selected: bool = False
     """Whether the team picks the rows by the scope's order, limit and thresholds. Otherwise it sends them all."""
     decisive: bool = False
-    """Whether its figures decide which rows are shown, so that none can be without it."""
+    """For a writer of version 1: whether its figures decide which rows are shown."""
 
 
-class Plan(Value):
+class Routing(Value):
     """Route's decision."""
 
     hash: str = ""
@@ -112,9 +116,9 @@ class Plan(Value):
     """Its targets are the teams that join waits for."""
     missing: list[Missing] = []
     queries: list[Query] = []
-    """The reading's queries, then the wholes that its shares are parts of."""
+    """Those that are shown, then those that support them, such as the wholes of shares."""
     wholes: dict[int, int] = {}
-    """For a query with a share, the index of its whole: its own, when that is its total."""
+    """For a writer of version 1: from a query with a share to its whole, which may be its own total."""
     requests: list[Request] = []
     slots: list[str] | None = None
     """The replies that join waits for, when they are not one from each target."""
@@ -156,13 +160,13 @@ class Expected(Read):
     """Route to join: whom to wait for."""
 
     type: Literal["expected"] = "expected"
-    plan: Plan
+    plan: Routing
 
 
 class Findings(Read):
     """Join to writer, or route to writer when no specialist is needed. A target with no reply was silent."""
 
-    plan: Plan
+    plan: Routing
     replies: dict[str, Reply] = {}
 
 

@@ -3,8 +3,6 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 
-from pydantic import ValidationError
-
 from postroom.language.calendar import Calendar
 from postroom.language.display import listing
 from postroom.models.interface import Model, ModelError, ModelSetupError
@@ -17,9 +15,10 @@ from postroom.schemas.reading import Reading
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import EXTRACT_SHARE, Read, Started, Turn
 from postroom.services.extract.reader import Outcome, Reader
+from postroom.services.extract.recall import recall
 from postroom.services.extract.replies import plain
 from postroom.services.extract.rewrite import Rewrite, judge, prompt_for
-from postroom.services.extract.scanning.vocabulary import Vocabulary
+from postroom.services.extract.vocabulary import Vocabulary
 
 CATALOG_WAIT_S = 5.0
 
@@ -49,15 +48,15 @@ class Extract:
     async def __call__(self, started: Started) -> list[Message]:
         turn, spent = started.turn, _Spent()
         calendar = Calendar(turn.today, self._registry.calendar.fiscal_year_starts)
-        reader = Reader(await self._vocabulary(turn), calendar, self._recall(started.memory))
-        outcome = reader.read(turn.text)
-        if outcome.reading.unread and (teams := self._absent_teams(turn.team)):
-            outcome = _waiting_for(teams, outcome, reader.memory)
-            spent.events["catalog"] = "absent"
-        elif outcome.is_no_measure_question:
-            outcome = await self._beyond_measures(turn, reader, outcome, spent)
-        elif outcome.reading.unread or (self._always_rewrite and outcome.reading.kind == "figures"):
-            outcome = await self._rewritten(turn, reader, outcome, spent)
+        vocabulary = await self._vocabulary(turn)
+        memory = recall(started.memory, vocabulary, calendar)
+        reader = Reader(vocabulary, calendar, memory.model_copy(update={"hop": None}))
+        if memory.hop and memory.hop.turn == turn.id:
+            usage = started.journey.usage if started.journey and not started.journey.parts else Usage()
+            return [Read(turn=turn, reading=memory.hop.reading, memory=reader.memory, usage=usage)]
+        reader, outcome = reader.begin(turn)
+        if outcome.lattice:
+            outcome = await self._helped(turn, reader, outcome, spent)
         events = {"reading": outcome.reading.kind} | spent.events
         return [
             Read(
@@ -69,6 +68,17 @@ class Extract:
                 events=events,
             )
         ]
+
+    async def _helped(self, turn: Turn, reader: Reader, outcome: Outcome, spent: _Spent) -> Outcome:
+        """What becomes of a text after code has read it."""
+        if outcome.reading.unread and (teams := self._absent_teams(turn.team)):
+            spent.events["catalog"] = "absent"
+            return _waiting_for(teams, outcome, reader.memory)
+        if outcome.is_no_measure_question:
+            return await self._beyond_measures(turn, reader, outcome, spent)
+        if outcome.reading.unread or (self._always_rewrite and outcome.reading.kind == "figures"):
+            return await self._rewritten(turn, reader, outcome, spent)
+        return outcome
 
     async def _beyond_measures(self, turn: Turn, reader: Reader, outcome: Outcome, spent: _Spent) -> Outcome:
         """Every question in which code found no measure to ask for passes here, off-topic or not."""
@@ -108,16 +118,7 @@ class Extract:
         for team, vocabulary in self._vocabularies.items():
             if self._catalogs.visible_to(team) == listings:
                 return vocabulary.for_team(home)
-        return await asyncio.to_thread(Vocabulary, self._registry, listings, home)
-
-    def _recall(self, stored: str | None) -> Memory:
-        """A memory from another release, or of measures that the registry no longer has, is forgotten."""
-        try:
-            memory = Memory.model_validate_json(stored or "{}")
-        except ValidationError:
-            return Memory()
-        names = {*memory.defined, *(name for ask in memory.asks for name in ask.needed_measures)}
-        return memory if names <= self._registry.measures.keys() else Memory()
+        return await asyncio.to_thread(Vocabulary, self._registry, self._catalogs, home)
 
     def _absent_teams(self, home: str | None) -> list[str]:
         """Those whose names the asker could have used, had they been published."""
@@ -139,4 +140,4 @@ def _waiting_for(teams: list[str], outcome: Outcome, memory: Memory) -> Outcome:
     )
     missing = [Missing(what=team, why=f"The {team} team has not published its catalog.") for team in teams]
     reading = Reading(kind="cannot", text=plain(text), missing=missing, unread=outcome.reading.unread)
-    return replace(outcome, reading=reading, memory=memory.model_copy(update={"pending": None}))
+    return replace(outcome, reading=reading, memory=memory.model_copy(update={"open": None}))

@@ -64,6 +64,8 @@ class PathExtract:
         parts: list[Part] = []
         for part in hop.journey.parts:
             parts += [part] if part.label else await self._place(hop, part)
+            if part.label == MEASURES and not part.answer:  # A nested plan's next hop, or the caller's own plan.
+                hop.read = await _read(self._by_code, started, part.text)
         parts = [part if part.answer else self._admit(hop, part, alone=len(parts) == 1) for part in parts]
         read = hop.read or Read(turn=started.turn, reading=Reading(kind="reply"), memory=_scopes(started))
         update = {
@@ -98,8 +100,8 @@ class PathExtract:
         """After a path's answer, "and last year?" may follow on from that. Then code must need no memory."""
         conversation = hop.journey.conversation
         if conversation and conversation[-1].label in self._registry.paths and _is_whole(reading):
-            reading = (await _read(self._by_code, hop.started.model_copy(update={"memory": None}), part.text)).reading
-            return bool(reading.queries or reading.kind == "reply") and _is_whole(reading)
+            reading = (await _read(self._by_code, _without_memory(hop.started), part.text)).reading
+            return bool(reading.plan or reading.kind == "reply") and _is_whole(reading)
         return _is_whole(reading)
 
     async def _has_clause_on_data(self, hop: _Hop, text: str) -> bool:
@@ -176,15 +178,20 @@ class PathExtract:
 
 def _set_out(started: Started) -> Journey:
     turn = started.turn
-    part = Part(text=turn.text, label=turn.path, reason=f"the caller named {turn.path}" if turn.path else "")
+    label = MEASURES if turn.plan else turn.path
+    part = Part(text=turn.text, label=label, reason=f"the caller named {turn.path}" if turn.path else "")
     return Journey(parts=[part], conversation=Transcript.model_validate_json(started.memory or "{}").exchanges)
 
 
 def _scopes(started: Started) -> Memory:
     """They outlast a turn on a path, but a question that waited for the asker's choice does not."""
     with suppress(ValidationError):
-        return Memory.model_validate_json(started.memory or "{}").model_copy(update={"pending": None})
+        return Memory.model_validate_json(started.memory or "{}").model_copy(update={"pending": None, "open": None})
     return Memory()
+
+
+def _without_memory(started: Started) -> Started:
+    return started.model_copy(update={"memory": None, "turn": started.turn.model_copy(update={"context": None})})
 
 
 def _is_whole(reading: Reading) -> bool:

@@ -1,37 +1,43 @@
-"""Reads one question by code alone. Every word becomes part of the reading, is known filler, or is reported."""
+"""Reads one turn by code alone. One reading is answered, several are offered, and none stops with the words named."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from postroom.language.calendar import Calendar
-from postroom.language.describe import describe_reading
+from postroom.language.display import listing
 from postroom.language.names import Name
 from postroom.language.words import plain_words
+from postroom.plans.check import Unsound, check_from_caller
+from postroom.plans.describe import describe
+from postroom.plans.lower import Lowered, lower
+from postroom.plans.version1 import asks_of, with_plan
+from postroom.registry.ownership import decide
 from postroom.schemas.answer import Choice
-from postroom.schemas.memory import REMEMBERED_TURNS, Ask, Memory, Pending
+from postroom.schemas.axes import DATE_PARTS, HOURS, RECORDS
+from postroom.schemas.memory import REMEMBERED_TURNS, Memory, Offer, Open
+from postroom.schemas.plan import EVERYTHING, Measure, Plan, Scope, Show, leaves_of
+from postroom.schemas.plan_json import BadPlan, PlanJson, decode, encode
 from postroom.schemas.reading import Reading
-from postroom.services.extract import acts, choices, unread
-from postroom.services.extract.doubts import Doubt, Refusal, Unread, Way
-from postroom.services.extract.grammar.clauses import check_totals, share_scopes, split_clauses
-from postroom.services.extract.grammar.measures import check_wording, without_mere_nouns
-from postroom.services.extract.grammar.naming import settle_names, with_ordinary_words
-from postroom.services.extract.grammar.parser import parse
-from postroom.services.extract.grammar.recurring import with_recurrences
-from postroom.services.extract.grammar.roles import settle_roles, tone_of
-from postroom.services.extract.grammar.said import Said
-from postroom.services.extract.grammar.sets import check_sets
-from postroom.services.extract.grammar.years import with_years_joined
-from postroom.services.extract.meaning import notes
-from postroom.services.extract.meaning.compose import compose
-from postroom.services.extract.meaning.followups import FollowUp, in_scene, is_follow_up
-from postroom.services.extract.meaning.shaping import Shaper
+from postroom.schemas.turn import Turn
+from postroom.services.extract import acts, choices, notes, unread
+from postroom.services.extract.grammar.phrases import Cue, Earlier, Hint, Named, Rank, Ref, Term, When
+from postroom.services.extract.lattice.finders import token_for
+from postroom.services.extract.lattice.lattice import lattice_of
+from postroom.services.extract.lattice.tokens import Lattice
+from postroom.services.extract.meaning.clause import Clause, Context, Doubt, Unfit
+from postroom.services.extract.meaning.tidying import without_opening
+from postroom.services.extract.readings import Candidate, Readings, candidates_of, has_gaps, readings_of
 from postroom.services.extract.replies import Replies, plain
-from postroom.services.extract.scanning.scanner import Scan, scan
-from postroom.services.extract.scanning.tokens import Token
-from postroom.services.extract.scanning.vocabulary import Vocabulary
-from postroom.services.extract.topic import is_about_the_data, opens_a_subject
+from postroom.services.extract.topic import is_about_the_data
+from postroom.services.extract.vocabulary import Vocabulary
 
 MOST_WORDS = 200
+_MOST_WORDS_TO_REREAD = 40
+"""Each choice for an unread word takes a reading of its own."""
+_NO_FIT = "I know each of those words, but not what they ask for together. Say it in another way, or in two steps."
+_SUPPLIES: dict[str, tuple[type, ...]] = {"measure": (Term, Hint), "name": (Named,), "period": (When,)}
+_FEATURES = {DATE_PARTS: "by days of the week or fiscal years", HOURS: "by the hour", RECORDS: "on single records"}
 
 
 @dataclass(frozen=True)
@@ -39,13 +45,15 @@ class Outcome:
     reading: Reading
     memory: Memory
     """The conversation's next memory."""
-    scan: Scan
-    is_follow_up: bool = False
+    lattice: Lattice | None = None
+    """None if no text was read."""
 
     @property
     def is_no_measure_question(self) -> bool:
         """Whether it is off-topic, or has unread words and names no measure."""
-        return self.reading.kind == "off-topic" or (bool(self.reading.unread) and not self.scan.has("measure"))
+        return self.reading.kind == "off-topic" or bool(
+            self.reading.unread and self.lattice and not self.lattice.has("MEASURE")
+        )
 
 
 @dataclass(frozen=True)
@@ -54,157 +62,304 @@ class Reader:
     calendar: Calendar
     memory: Memory = field(default_factory=Memory)
 
-    def scan(self, text: str) -> Scan:
-        return scan(text, self.vocabulary, self.calendar, self._last_measures())
+    def begin(self, turn: Turn) -> tuple["Reader", Outcome]:
+        """Takes the caller's plan, or else reads her text. Her context counts if the conversation has none."""
+        reader = self
+        try:
+            if turn.plan:
+                plan = self._from_caller(turn.plan)
+                return self, self._afresh_but_for_undo().figures(plan, Reading(kind="figures", read_by="caller"))
+            if turn.context:
+                context = encode(self._from_caller(turn.context))
+                reader = self if self.memory.plans or self.memory.open else self._with(plans=[context])
+        except (BadPlan, Unsound) as error:
+            what = "plan" if turn.plan else "context"
+            reading = Reading(
+                kind="cannot",
+                text=plain(f"I cannot use that {what}. {error}"),
+                read_by="caller" if turn.plan else "code",
+            )
+            return self, Outcome(reading, self.memory)
+        return reader, reader.read(turn.text)
+
+    def _from_caller(self, document: PlanJson) -> Plan:
+        plan, vocabulary = decode(document), self.vocabulary
+        check_from_caller(plan, vocabulary.registry, vocabulary.home, vocabulary.values_of)
+        has_gaps(plan, self._context)
+        return plan
+
+    def lattice(self, text: str) -> Lattice:
+        return lattice_of(text, self.vocabulary, self.calendar)
 
     def read(self, text: str, chosen: Sequence[Name] = ()) -> Outcome:
-        """`chosen` holds what the asker has said her ambiguous words mean."""
+        """`chosen` holds what a choice stored by version 1 says that its ambiguous words mean."""
         if len(text) > 10 * MOST_WORDS or (len(text) > MOST_WORDS and len(plain_words(text)) > MOST_WORDS):
-            reading = Reading(
-                kind="cannot", text=f"That is too long for one question. Keep it under {MOST_WORDS} words."
+            return Outcome(
+                Reading(kind="cannot", text=f"That is too long for one question. Keep it under {MOST_WORDS} words."),
+                self.memory,
             )
-            return self._without_figures(reading, Scan(text, []))
-        found = self.scan(text)
-        found.tokens = with_ordinary_words(found.tokens, chosen)
-        if self.memory.pending and (resumed := self._resume(self.memory.pending, found)):
-            return resumed
-        if (fresh_start := self._start_over(found)) is not None:
-            return fresh_start
-        if done := acts.act_on(found, self.memory, self.vocabulary):
-            return self._without_figures(done[0], found, defined=done[1] or self.memory.defined)
-        if not is_about_the_data(found, self.vocabulary, bool(self.memory.asks or self.memory.pending)):
-            text = f"I only answer questions about the data of {plain(self.vocabulary.registry.name)}. "
-            return self._without_figures(Reading(kind="off-topic", text=text + Replies(self.vocabulary).offer()), found)
-        try:
-            return self._figures(found, chosen)
-        except Unread as error:
-            spans = unread.unread_spans(found, error.tokens)
-            remembered = [] if opens_a_subject(found.tokens) else self._last_measures()
-            stop = unread.ask_about(found, spans, self.vocabulary, remembered)
-            return self._stopped(stop, found, chosen, unread.phrases(found, spans))
-        except (Doubt, Refusal) as stop:
-            return self._stopped(stop, found, chosen, [])
+        lattice = _as_chosen(self.lattice(text), chosen)
+        outcome = self._settled(lattice) or self._acted_on(lattice) or self._read(lattice)
+        return replace(outcome, lattice=outcome.lattice or lattice)
 
+    @cached_property
+    def _context(self) -> Context:
+        memory = self.memory
+        last = decode(memory.plans[-1]) if memory.plans else ()
+        return Context(self.vocabulary, self.calendar, last, memory.rows, bool(memory.has_all_rows), memory.is_scene)
+
+    @property
     def _last_measures(self) -> list[str]:
-        return [name for ask in self.memory.asks for name in ask.measures]
+        return [
+            leaf.name for show in self._context.last for leaf in leaves_of(show.columns) if isinstance(leaf, Measure)
+        ]
 
     def _with(self, **changes: object) -> "Reader":
         return Reader(self.vocabulary, self.calendar, self.memory.model_copy(update=changes))
 
-    def _resume(self, pending: Pending, found: Scan) -> Outcome | None:
-        if option := choices.pick(pending, found):
-            return self._with(pending=None).read(option.text, [Name(*each) for each in option.chosen])  # type: ignore[arg-type]
-        if choices.declines(found.text):
-            return self._without_figures(
-                Reading(kind="reply", text="All right. Ask it another way when you like."), found
+    def _afresh_but_for_undo(self) -> "Reader":
+        return self._with(rows=[], open=None)
+
+    def _settled(self, lattice: Lattice) -> Outcome | None:
+        """The reply to an open question, if it is one of its choices."""
+        if not (waiting := self.memory.open):
+            return None
+        if picked := choices.pick(waiting, lattice):
+            if not all(offer.plan for offer in picked):
+                return self._refused("I can no longer go on from that choice. Ask the question again in full.")
+            return self._answering([show for offer in picked for show in decode(offer.plan or {})])
+        if waiting.question and choices.declines(lattice.text):
+            return Outcome(
+                Reading(kind="reply", text="All right. Ask it another way when you like."), self._with(open=None).memory
             )
-        if choices.number_in(found) is not None:
-            return self.asking(pending, found)
+        if waiting.question and waiting.offers and choices.number_in(lattice):
+            return self.asking(
+                waiting.model_copy(
+                    update={"question": f"Choose a number from 1 to {len(waiting.offers)}, or ask something else."}
+                )
+            )
         return None
 
-    def _start_over(self, found: Scan) -> Outcome | None:
-        content = [token for token in found.tokens if token.kind not in ("filler", "stop", "and", "mark")]
-        if not content or not content[0].means("act", "reset"):
+    def _answering(self, shows: Sequence[Show]) -> Outcome:
+        """A stored plan is checked again, since the registry or the asker's team may have changed."""
+        plan = tuple(dict.fromkeys(shows))
+        try:
+            has_gaps(plan, self._context)
+        except Unsound as error:
+            return self._refused(str(error))
+        return self.figures(plan, Reading(kind="figures"))
+
+    def _acted_on(self, lattice: Lattice) -> Outcome | None:
+        act, after = acts.act_of(lattice) or ("", 0)
+        rest = lattice.text[lattice.words[after - 1].end :] if act else ""
+        is_alone = (
+            not self.lattice(rest).outline("MEASURE", "VALUE", "PERIOD", "DIMENSION", "HINT", "CALENDAR", "FIELD")
+            if plain_words(rest)
+            else True
+        )
+        if act == "reset" and not is_alone:
+            return Reader(self.vocabulary, self.calendar).read(rest.lstrip(" ,.:;!-"))
+        if act == "reset":
+            return Outcome(
+                Reading(kind="reply", text="Starting over. Nothing is carried into your next question."), Memory()
+            )
+        if act == "undo" and is_alone:
+            plans = self.memory.plans if self.memory.open and self.memory.open.question else self.memory.plans[:-1]
+            if not plans:
+                return Outcome(
+                    Reading(kind="reply", text="There is no earlier question to go back to."),
+                    self._with(open=None).memory,
+                )
+            return self._with(plans=plans[:-1], rows=[])._answering(decode(plans[-1]))
+        if reply := acts.reply_to(lattice, self.memory.defined or self._last_measures, self.vocabulary):
+            # The last question stays in memory, and so do open choices, so that the next follow-up still works.
+            return Outcome(
+                Reading(kind="reply", text=reply[0]), self._with(defined=reply[1] or self.memory.defined).memory
+            )
+        return None
+
+    def _read(self, lattice: Lattice) -> Outcome:
+        waiting = self.memory.open if self.memory.open and self.memory.open.question else None
+        context = (
+            replace(self._context, last=decode(waiting.rest), rows=(), is_scene=False)
+            if waiting and waiting.rest
+            else self._context
+        )
+        found = readings_of(lattice, context)
+        if not found.candidates:
+            return self._stopped(lattice, found, context)
+        if waiting and (outcome := self._after_a_stop(waiting, found.candidates, context)):
+            return outcome
+        [first, *others] = found.candidates
+        if others or any(note.is_doubtful for note in first.parse.notes):
+            return self.asking(choices.between(found.candidates, context))
+        return self._understood(first, context)
+
+    def _after_a_stop(self, waiting: Open, candidates: list[Candidate], context: Context) -> Outcome | None:
+        """A follow-up belongs to the question that got no figures, and never falls back on an older one in silence."""
+        first, said = candidates[0], without_opening(Clause(candidates[0].parse.values))
+        supplies = any(said.has(*_SUPPLIES[lack]) for lack in waiting.lacks) and not (
+            said.has(Ref, Rank) or said.cues("verb", "continues")
+        )
+        is_only_a_measure = all(isinstance(each, Term | Hint | Cue) for each in said.phrases) and not said.cues(
+            "verb", "total", "count", "amount"
+        )
+        if not first.meaning.follows:
+            if (
+                waiting.rest
+                and "measure" in waiting.lacks
+                and is_only_a_measure
+                and (corrected := _edits(first, context, Cue("instead")))
+            ):
+                return self._understood(corrected[0], context)
+            if (
+                (said.has(Rank) or said.cues("continues"))
+                and not said.has(When)
+                and not said.cues("overall", "all_dates")
+            ):
+                question = "Your last question got no figures. Do you mean this, with nothing carried over from it?"
+                return self.asking(choices.between(candidates, context).model_copy(update={"question": question}))
             return None
-        if len(content) > 1:
-            return Reader(self.vocabulary, self.calendar).read(found.text[content[0].end :])
+        if not waiting.rest:
+            offered = choices.between(candidates, context)
+            return self.asking(
+                offered.model_copy(
+                    update={"question": "Your last question got no figures. Do you mean this, from the one before it?"}
+                )
+            )
+        if supplies:
+            return None
+        amended = [
+            Offer(label=describe(edited[0].meaning.plan, self.vocabulary.registry), plan=encode(edited[0].meaning.plan))
+            for offer in waiting.offers
+            if offer.plan and (edited := _edits(first, replace(context, last=decode(offer.plan))))
+        ]
+        question = f"I have added that. {waiting.question.removeprefix('I have added that. ')}"
+        return self.asking(
+            waiting.model_copy(update={"question": question, "offers": amended, "rest": encode(first.meaning.plan)})
+        )
+
+    def _understood(self, candidate: Candidate, context: Context) -> Outcome:
+        meaning = candidate.meaning
+        narrower = None if meaning.follows or context.is_scene else _in_the_last_scope(candidate, context)
+        offers = [Offer(label=describe(narrower, self.vocabulary.registry), plan=encode(narrower))] if narrower else []
+        reading = Reading(
+            kind="figures", notes=notes.on(candidate, context), choices=_listed(offers), stands_alone=bool(offers)
+        )
+        reader = self if meaning.follows else self._with(rows=[], has_all_rows=None)
+        return reader.figures(
+            meaning.plan, reading, is_scene=meaning.is_scene, open=Open(offers=offers) if offers else None
+        )
+
+    def figures(self, plan: Plan, reading: Reading, **remembered: object) -> Outcome:
+        registry = self.vocabulary.registry
+        lowered = lower(plan, registry, {})
+        if why := self._beyond_a_specialist(lowered):
+            return self._refused(why)
+        reading = with_plan(
+            reading.model_copy(update={"notes": [*reading.notes, *notes.on_gaps(plan, self.vocabulary)]}),
+            plan,
+            lowered,
+            registry,
+        )
+        plans = [*self.memory.plans, encode(plan)][-REMEMBERED_TURNS:]
+        rows = {"rows": self.memory.rows, "has_all_rows": self.memory.has_all_rows} if not plan[0].rows else {}
         return Outcome(
-            Reading(kind="reply", text="Starting over. Nothing is carried into your next question."), Memory(), found
+            reading, Memory.model_construct(plans=plans, asks=asks_of(reading)).model_copy(update=rows | remembered)
         )
 
-    def _without_figures(self, reading: Reading, found: Scan, **changes: object) -> Outcome:
-        """The last question stays in memory, so the next follow-up still works; so do open choices after a reply."""
-        pending = self.memory.pending if reading.kind == "reply" and changes else None
-        return Outcome(reading, self.memory.model_copy(update={"pending": pending} | changes), found)
+    def _beyond_a_specialist(self, lowered: list[Lowered]) -> str | None:
+        """A specialist of version 1 would drop what it does not know, so it is never sent any."""
+        registry, catalogs = self.vocabulary.registry, self.vocabulary.catalogs
+        for query in (each.query for each in lowered if each.query.features):
+            for name in (part for measure in query.needed_measures for part in registry.parts_of(measure)):
+                team, listing_ = decide(registry, name, self.vocabulary.home).team, catalogs.of_measure(name)
+                if team and (unknown := query.features - catalogs.features(name, team)):
+                    if unknown == {HOURS} and listing_ and DATE_PARTS in listing_.features:
+                        return f"The data for {registry.measure_label(name)} has dates, but no times of day."
+                    what = listing([_FEATURES[feature] for feature in sorted(unknown)], "or")
+                    return f"The {team} team's specialist has not said that it can answer {what}."
+        return None
 
-    def asking(self, pending: Pending, found: Scan, phrases: Sequence[str] = ()) -> Outcome:
-        listed = [Choice(id=str(number), label=option.label) for number, option in enumerate(pending.options, 1)]
-        reading = Reading(kind="clarify", text=plain(pending.question), choices=listed, unread=list(phrases))
-        return self._without_figures(reading, found, pending=pending)
-
-    def _stopped(self, stop: Doubt | Refusal, found: Scan, chosen: Sequence[Name], phrases: list[str]) -> Outcome:
-        if isinstance(stop, Doubt):
-            return self.asking(choices.pending_for(stop, found, chosen), found, phrases)
-        # After a new subject that got no figure, "and in June?" must not answer for the one before it.
-        forgotten: dict[str, object] = {"asks": [], "rows": []} if phrases and opens_a_subject(found.tokens) else {}
-        return self._without_figures(Reading(kind="cannot", text=plain(str(stop)), unread=phrases), found, **forgotten)
-
-    def _figures(self, found: Scan, chosen: Sequence[Name]) -> Outcome:
-        if why := acts.beyond_figures(found):
-            raise Refusal(f'{why} Try "{Replies(self.vocabulary).example()}".')
-        tone = tone_of(found.tokens)
-        tokens = settle_roles(found.tokens)
-        if unknown := [token for token in tokens if token.kind == "unknown"]:
-            raise Unread(*unknown)
-        tokens = settle_names(tokens, found, self.vocabulary, chosen, self._last_measures())
-        self._check_dates(tokens, found)
-        tokens = with_recurrences(with_years_joined(tokens, self.calendar), self.calendar, self.vocabulary.dates)
-        clauses = [parse(clause, tone) for clause in split_clauses(without_mere_nouns(tokens, self.vocabulary))]
-        for said in clauses:
-            check_wording(said, self.vocabulary)
-            check_totals(said.tokens)
-            check_sets(said)
-        share_scopes(clauses)
-        pending = self.memory.pending
-        if pending and pending.is_new_subject and pending.options and not found.has("measure"):
-            return self.asking(choices.amended(pending, found.text), found)
-        follows = is_follow_up(clauses[0], self.memory)
-        pairs = self._in_context(clauses, follows)
-        remarks: list[str] = []
-        for said, ask in pairs:
-            Shaper(said, ask, self.vocabulary, self.calendar, remarks).complete()
-        asks = [ask for index, (_, ask) in enumerate(pairs) if all(ask != other for _, other in pairs[:index])]
-        queries, derive = compose(asks, self.vocabulary)
-        remarks = notes.on(found, pairs, self.memory, self.vocabulary, remarks)
-        reading = Reading(kind="figures", queries=queries, derive=derive, notes=remarks)
-        return Outcome(reading, self._remember(reading, asks, clauses[0], follows), found, follows)
-
-    def _check_dates(self, tokens: list[Token], found: Scan) -> None:
-        for token in tokens:
-            if token.when and token.when.period is None:
-                question = f'"{found.typed(token)}" is no date, or could be two. Write it as in "3 April 2025".'
-                raise Doubt(question, [], (token.start, token.end), ["period"])
-            is_ahead = token.when and token.when.period and token.when.period.start > self.calendar.today
-            if is_ahead and token.words[0] == "next":
-                raise Refusal("I make no forecasts. I report what the data has recorded, such as the trend so far.")
-
-    def _in_context(self, clauses: list[Said], follows: bool) -> list[tuple[Said, Ask]]:
-        memory, first = self.memory, clauses[0]
-        if follows:
-            lasts = memory.asks if len(clauses) == 1 else memory.asks[:1]
-            merged = [
-                (said, FollowUp(said, last, memory.rows, self.vocabulary, self.calendar).merged())
-                for said in clauses
-                for last in lasts
-            ]
-            for said, ask in merged if len(clauses) > 1 else ():
-                ask.is_baseline = said.ask.is_baseline
-            return merged
-        if first.pointed_at and not first.first("ref"):
-            if not first.ask.periods:
-                raise Unread(*first.pointed_at)
-        elif word := next(iter(first.pointed_at), None) or first.found.get("ref"):
-            opening = first.first("ref", "ordinal") or word
-            question = "This is the first question of the conversation, so there is nothing to refer back to."
-            ways = [Way("all of it, with no filter", "")] if first.ask.measures and opening.kind == "ref" else []
-            raise Doubt(f"{question} Name what you mean.", ways, (opening.start, word.end), ["value", "period"])
-        if first.dropped or first.ungrouped:
-            raise Unread(*(token for token in first.tokens if token.kind == "not"))
-        is_unscoped = not (
-            first.ask.filters or first.ask.periods or first.cleared or first.marks & {"total", "overall"}
+    def asking(self, waiting: Open, phrases: Sequence[str] = ()) -> Outcome:
+        reading = Reading(
+            kind="clarify", text=plain(waiting.question), choices=_listed(waiting.offers), unread=list(phrases)
         )
-        if memory.is_scene and is_unscoped and len(clauses) == 1:
-            return [(first, in_scene(first, memory.asks[0]))]
-        return [(said, said.ask) for said in clauses]
+        return Outcome(reading, self._with(open=waiting).memory)
 
-    def _remember(self, reading: Reading, asks: list[Ask], said: Said, follows: bool) -> Memory:
-        understood = describe_reading(reading.queries, reading.derive, self.vocabulary.registry)
-        return Memory(
-            asks=asks,
-            rows=self.memory.rows if follows and not asks[0].by else [],
-            is_scene=follows
-            and "scene" in said.marks
-            and not said.first("measure")
-            and bool(said.first("value", "period")),
-            recent=[*self.memory.recent, understood][-REMEMBERED_TURNS:],
+    def _refused(self, why: str, phrases: Sequence[str] = ()) -> Outcome:
+        return Outcome(
+            Reading(kind="cannot", text=plain(why), unread=list(phrases)), self._with(open=Open(question=why)).memory
         )
+
+    def _stopped(self, lattice: Lattice, found: Readings, context: Context) -> Outcome:
+        vocabulary, replies = self.vocabulary, Replies(self.vocabulary)
+        if not is_about_the_data(lattice, vocabulary, in_conversation=bool(context.last or self.memory.open)):
+            text = f"I only answer questions about the data of {plain(vocabulary.registry.name)}. {replies.offer()}"
+            return Outcome(Reading(kind="off-topic", text=text), self.memory)
+        if why := acts.beyond_figures(lattice):
+            return self._refused(f'{why} Try "{replies.example()}".')
+        if isinstance(found.stop, Doubt) and found.stopped:
+            return self.asking(choices.about(found.stop, found.stopped, context))
+        runs = [] if found.stop else unread.unread_runs(lattice, found.reach)
+        if not runs:
+            return self._refused(str(found.stop or _NO_FIT))
+
+        def plan_of(question: Lattice | str) -> PlanJson | None:
+            if len(lattice.words) > _MOST_WORDS_TO_REREAD:
+                return None
+            sure = readings_of(self.lattice(question) if isinstance(question, str) else question, context).candidates
+            return (
+                encode(sure[0].meaning.plan)
+                if len(sure) == 1 and not sure[0].has_gaps and sure[0].meaning.plan != context.last
+                else None
+            )
+
+        stop, phrases = (
+            unread.ask_about(lattice, runs, vocabulary, self._last_measures, plan_of),
+            unread.phrases(lattice, runs),
+        )
+        return self._refused(stop, phrases) if isinstance(stop, str) else self.asking(stop, phrases)
+
+
+def _listed(offers: list[Offer]) -> list[Choice]:
+    return [Choice(id=str(number), label=offer.label) for number, offer in enumerate(offers, 1)]
+
+
+def _edits(candidate: Candidate, context: Context, *more: object) -> list[Candidate]:
+    try:
+        return candidates_of((*candidate.parse.values, *more), candidate.parse, context)
+    except (Doubt, Unfit):
+        return []
+
+
+def _in_the_last_scope(candidate: Candidate, context: Context) -> Plan | None:
+    """The narrower reading of a question that names no scope, and so drops the last one's."""
+    plan, said = candidate.meaning.plan, Clause(candidate.parse.values)
+    if (
+        not context.last
+        or said.has(When, Named, Earlier)
+        or said.cues("overall", "all_dates")
+        or any(show.scope != EVERYTHING for show in plan)
+    ):
+        return None
+    last = context.last[0].scope
+    narrower = tuple(replace(show, scope=Scope(last.keep, last.drop, last.period).without(*show.axes)) for show in plan)
+    try:
+        return None if narrower == plan or has_gaps(narrower, context) else narrower
+    except Unsound:
+        return None
+
+
+def _as_chosen(lattice: Lattice, chosen: Sequence[Name]) -> Lattice:
+    for name in chosen:
+        kind = token_for(name, lattice, 0, 1).kind
+        same = [
+            each for each in lattice.of(kind) if each.values == token_for(name, lattice, each.start, each.end).values
+        ]
+        for token in same:
+            token.cost, token.notes = 0, ()
+        lattice.tokens = [
+            token for token in lattice.tokens if token in same or not any(each.holds(token) for each in same)
+        ]
+    return lattice

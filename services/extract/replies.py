@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from postroom.language.display import is_currency, listing, plural
 from postroom.registry.ownership import may_see_formula
-from postroom.services.extract.scanning.vocabulary import Vocabulary
+from postroom.services.extract.vocabulary import Vocabulary
 
 _MOST_LISTED = 40
 _MARKUP = str.maketrans({mark: f"\\{mark}" for mark in "\\`*[]<>|"} | {"\n": " "})

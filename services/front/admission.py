@@ -12,6 +12,7 @@ from postroom.errors import PostroomError
 from postroom.schemas.base import Message
 from postroom.schemas.keeper import Asked
 from postroom.schemas.paths import MAX_ATTACHMENTS
+from postroom.schemas.plan_json import BadPlan, PlanJson, decode_from_caller
 from postroom.schemas.question import MAX_QUESTION_BYTES, Question
 from postroom.schemas.record import DeadLetter, Record, cause_of
 from postroom.schemas.registry import Registry
@@ -43,6 +44,16 @@ def read_address(value: bytes | None) -> Question | None:
     return None
 
 
+def _fault_of(field: str, plan: PlanJson | None) -> str | None:
+    """Only its form. Extract checks its names, since it knows what the asker may see."""
+    try:
+        if plan is not None:
+            decode_from_caller(plan)
+    except BadPlan as error:
+        return f"its `{field}` cannot be used, because {error}"
+    return None
+
+
 class Admission:
     def __init__(self, registry: Registry, today: date | None = None) -> None:
         self._registry = registry
@@ -61,6 +72,10 @@ class Admission:
     def _problem(self, question: Question) -> str | None:
         if question.team and question.team not in self._registry.teams:
             return f"there is no team {question.team!r}; the teams are {', '.join(self._registry.teams)}"
+        if fault := _fault_of("plan", question.plan) or _fault_of("context", question.context):
+            return fault
+        if question.plan and (question.path or question.attachments):
+            return "a `plan` goes with no `path` and no `attachments`"
         paths = self._registry.paths
         if question.path and question.path not in paths:
             return f"the registry has no path {question.path!r}" + (f", only {', '.join(paths)}" if paths else "")
@@ -77,8 +92,8 @@ class Admission:
         letter = DeadLetter.of(record, "front", cause, address if sendable else None)
         if address is None:
             return [letter]
-        refusal = f"I could not take this question: {cause}."
-        return [letter, Asked(turn=self._turn(address, record, now), refusal=refusal)]
+        turn = self._turn(address.model_copy(update={"plan": None, "context": None}), record, now)
+        return [letter, Asked(turn=turn, refusal=f"I could not take this question: {cause}.")]
 
     def _turn(self, question: Question, record: Record, now: float) -> Turn:
         # The timestamp keeps ids apart when a topic is created anew and its offsets start again.
@@ -91,6 +106,8 @@ class Admission:
             team=question.team or self._registry.home_team(question.user),
             conversation=question.conversation or question_id,
             text=question.text,
+            plan=question.plan,
+            context=question.context,
             today=question.today or self._today or datetime.fromtimestamp(now, self._zone).date(),
             started=now,
             deadline=now + question.deadline_s,

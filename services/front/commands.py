@@ -22,6 +22,8 @@ _ABOUT_LAST_ANSWER = re.compile(
     r"(how did you (get|calculate|compute|work out|arrive at) (that|this|those|these|it)( (number|figure)s?)?"
     r"|how (was|is) (that|this) (calculated|computed)"
     r"|where (did|does|do) (that|this|those|these)( (number|figure)s?)? come from"
+    r"|(which|what) (date|dates|date column) (did you use|was used|is used|is that by)"
+    r"|(show|give)( me)? the sql( for that)?"
     r"|why did (that|this|it) go (there|to (the )?\w+( team)?))"
 )
 

@@ -10,18 +10,22 @@ from postroom.schemas.answer import Answer
 from postroom.schemas.base import Value
 from postroom.schemas.question import MAX_DEADLINE_S, MAX_TEXT_CHARACTERS, Question
 
+_NOT_BLANK = r"[^\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+"""A character that `str.strip` does not remove."""
+
 
 def _as_accepted(schema: dict[str, Any]) -> None:
-    """Question's validators take null for any absent field and a number for a name, and refuse a blank text."""
+    """Question's validators take null for any absent field and a number for a name, and want a text or a plan."""
+    schema["anyOf"] = [
+        {"required": ["text"], "properties": {"text": {"type": "string", "pattern": _NOT_BLANK}}},
+        {"required": ["plan"], "properties": {"plan": {"type": "object"}}},
+    ]
     fields = schema["properties"]
-    fields["text"]["pattern"] = (
-        r"[^\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"  # Not what `str.strip` removes.
-    )
     fields["attachments"]["items"]["type"] = ["string", "number"]
-    for name, field in fields.items():
+    for field in fields.values():
         if "anyOf" in field and field["anyOf"][0].get("maxLength"):
             field["anyOf"].append({"type": "number"})
-        elif "type" in field and name != "text":
+        elif "type" in field:
             field["type"] = [field["type"], "null"]
     fields["today"]["description"] = "The date that periods are counted from, in the years 1900 to 2999."
     fields["today"]["anyOf"][0] = {"type": "string", "format": "date", "pattern": "^(19|2[0-9])[0-9-]{8}$"}
@@ -30,7 +34,7 @@ def _as_accepted(schema: dict[str, Any]) -> None:
 
 
 class QuestionBody(Question):
-    """A question. Only `text` is required."""
+    """A question. It needs only `text`, or else `plan`."""
 
     model_config = ConfigDict(defer_build=False, json_schema_extra=_as_accepted)
 
@@ -67,7 +71,7 @@ class Verdict(Value):
 class ConversationTurn(Value):
     id: str
     text: str | None
-    """The question. Null if it was sent before the window began, or to Kafka with no id."""
+    """The question, empty for a plan. Null if it was sent before the window began, or to Kafka with no id."""
     answer: Answer | None
     """Null while the question is open."""
 

@@ -4,9 +4,11 @@ Every copy follows the questions, their progress and their answers, so any copy 
 """
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, suppress
+from hashlib import blake2b
 from uuid import uuid4
 
 from pydantic import ValidationError
@@ -60,19 +62,21 @@ class Exchange:
         question_id = question.id or f"q-{uuid4().hex}"
         address = Address(caller.user, question.conversation or question_id, question_id)
         await self._catch_up()
-        entry = self._window.get(address)
+        entry, plans = self._window.get(address), _digest_of_plans(question)
         if self._window.is_gone(address, time.time()):
             raise HTTPException(409, GONE)
         if entry is None and self.is_closing:
             raise unavailable("The server is stopping. Ask again once it is back.")
-        if entry is None or (entry.place is None and entry.text == question.text):
+        if entry is None or (entry.place is None and (entry.text, entry.plans) == (question.text, plans)):
             fields = dict(question) | address._asdict() | {"team": caller.team}
             await self._send(Question.model_validate(fields), traceparent)
-            entry = self._window.asked(address, question.text, time.time())
+            entry = self._window.asked(address, question.text, time.time(), plans)
         if entry is None:
             raise HTTPException(409, GONE)
         if entry.text not in (None, question.text):
             raise HTTPException(409, "This id belongs to a question with another text. Give each question its own id.")
+        if entry.text is not None and entry.plans != plans:
+            raise HTTPException(409, "This id belongs to a question with another plan or context. Give it its own id.")
         return entry
 
     async def find(self, caller: Caller, question_id: str) -> Entry:
@@ -180,7 +184,8 @@ class Exchange:
                 if question.user and question.id:
                     address = Address(question.user, question.conversation or question.id, question.id)
                     # The producer sets the time. One in the future would make its Answer look like an earlier one's.
-                    self._window.asked(address, question.text, min(record.timestamp, time.time()))
+                    asked_at = min(record.timestamp, time.time())
+                    self._window.asked(address, question.text, asked_at, _digest_of_plans(question))
                     self._wake(address)
         elif (envelope := Envelope.model_validate_json(record.value or b"")).user:
             address = Address(envelope.user, envelope.conversation, envelope.id)
@@ -198,3 +203,11 @@ class Exchange:
         for name in (address.id, address.conversation):
             for watcher in self._watchers.get((address.user, name), ()):
                 watcher.set()
+
+
+def _digest_of_plans(question: Question) -> bytes:
+    """Of the JSON as Kafka holds it, whatever the order of its keys."""
+    if question.plan is None and question.context is None:
+        return b""
+    plans = json.loads(question.model_dump_json(include={"plan", "context"}))
+    return blake2b(json.dumps(plans, sort_keys=True).encode(), digest_size=8).digest()

@@ -35,6 +35,8 @@ class Entry:
     first_seen: float
     text: str | None = None
     """None if the question is older than the window, or has not been read yet."""
+    plans: bytes = b""
+    """A digest of its `plan` and `context`, which tells a retry from another question with the same text."""
     progress: tuple[bytes, ...] = ()
     place: Place | None = None
     """Where its Answer is in the log, once it has one."""
@@ -85,12 +87,13 @@ class Window:
         """Whether front would still take the question for a repeat, though its entry is no more."""
         return address not in self._entries and self._marks.holds(address, now)
 
-    def asked(self, address: Address, text: str, time: float) -> Entry | None:
+    def asked(self, address: Address, text: str, time: float, plans: bytes = b"") -> Entry | None:
         """None if it is gone. A new entry would look open for ever."""
         if self.is_gone(address, time):
             return None
         entry = self._open(address, time)
-        entry.text = entry.text or text
+        if entry.text is None:
+            entry.text, entry.plans = text, plans
         return self._close(entry)
 
     def progressed(self, address: Address, note: bytes, time: float) -> None:

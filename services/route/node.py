@@ -1,11 +1,13 @@
 """Route: sends each team its part of a question, and tells join whom to wait for."""
 
-from postroom.language.describe import describe, describe_reading
+from postroom.language.describe import describe
+from postroom.plans import describe as plan_words
+from postroom.plans.version1 import plan_of
 from postroom.schemas.base import Message
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Task
 from postroom.schemas.turn import JOIN_SHARE, Expected, Findings, Read, Request, Ticket
-from postroom.services.route.planning import make_plan
+from postroom.services.route.routing import route_plan, route_without_figures
 
 
 class Router:
@@ -14,17 +16,20 @@ class Router:
 
     async def __call__(self, read: Read) -> list[Message]:
         turn, reading = read.turn, read.reading
-        plan = make_plan(reading, self._registry, turn.team)
         # The events are extract's, and have been recorded on its span.
         carried = {name: value for name, value in read if name != "events"}
-        route = plan.route
+        if reading.kind != "figures":
+            return [Findings(**carried, plan=route_without_figures(reading))]
+        plan = plan_of(reading, self._registry)
+        routing, carried["reading"] = route_plan(plan, reading, self._registry, turn.team)
+        route = routing.route
         if route is None or not route.targets:
-            return [Findings(**carried, plan=plan)]
+            return [Findings(**carried, plan=routing)]
 
-        token = Ticket(correlation=turn.correlation, plan=plan.hash, route=route, traceparent=turn.traceparent).token
-        messages: list[Message] = [Expected(**carried, plan=plan)]
+        token = Ticket(correlation=turn.correlation, plan=routing.hash, route=route, traceparent=turn.traceparent).token
+        messages: list[Message] = [Expected(**carried, plan=routing)]
         for team in route.targets:
-            requests = plan.requests_of(team)
+            requests = routing.requests_of(team)
             task = Task(
                 token=token,
                 team=team,
@@ -35,10 +40,11 @@ class Router:
                 today=turn.today,
                 deadline=turn.time_at(JOIN_SHARE),
                 route=route,
+                requires=sorted({feature for request in requests for feature in request.query.features}),
             )
             messages.append(task)
         if turn.wants_progress:
-            messages += turn.progress("understood", describe_reading(reading.queries, reading.derive, self._registry))
+            messages += turn.progress("understood", plan_words.describe(plan, self._registry))
             messages += turn.progress("asked", route.reason, route.targets)
         return messages
 

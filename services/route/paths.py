@@ -8,7 +8,7 @@ from postroom.schemas.base import Message
 from postroom.schemas.paths import MEASURES, Assignment, Journey, Part, overall_route, slot
 from postroom.schemas.registry import HumanPath, Registry
 from postroom.schemas.task import Task
-from postroom.schemas.turn import JOIN_SHARE, Expected, Findings, Plan, Read, Ticket, Turn
+from postroom.schemas.turn import JOIN_SHARE, Expected, Findings, Read, Routing, Ticket, Turn
 
 
 class PathRouter:
@@ -21,7 +21,7 @@ class PathRouter:
         turn, journey = read.turn, read.journey
         is_measured = any(part.label == MEASURES for part in journey.open_parts)
         sent = await self._measures(read) if is_measured else []
-        plan = next((each.plan for each in sent if isinstance(each, Expected | Findings)), Plan())
+        plan = next((each.plan for each in sent if isinstance(each, Expected | Findings)), Routing())
         work = [each for each in sent if isinstance(each, Task | Progress)]
         parts = [part if part.answer else self._routed(part, plan) for part in journey.parts]
         route = overall_route([part.route for part in parts])
@@ -39,7 +39,7 @@ class PathRouter:
         }
         return [Expected(**carried), *work] if slots else [Findings(**carried)]
 
-    def _routed(self, part: Part, plan: Plan) -> Part:
+    def _routed(self, part: Part, plan: Routing) -> Part:
         if part.label == MEASURES:
             return part.model_copy(update={"route": plan.route, "slots": plan.route.targets if plan.route else []})
         path = self._registry.paths.get(str(part.label))

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 POLL_S = 0.25
 CANCEL_S = 2
-_METADATA = {"user", "home_team", "queries", "today", "deadline"}
+_METADATA = {"user", "home_team", "queries", "today", "deadline", "requires"}
 _UNFINISHED = (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING)
 _DECLINED = {
     TaskState.TASK_STATE_REJECTED: "its agent declined the question.",

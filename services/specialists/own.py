@@ -33,13 +33,15 @@ class OwnSpecialist(ABC):
         self._clock = clock
         self._settings = registry.teams[team]
         self._caller = Caller(CALLS_AT_ONCE)
+        self._features: set[str] = set()
+        """Those that its catalog listed when it was last read."""
 
     @abstractmethod
     async def answer(self, task: Task) -> object:
         """A Reply, a mapping of a Reply's fields, or text."""
 
     async def __call__(self, task: Task) -> list[Reply]:
-        if (replies := turned_away(self._registry, self._team, task, self._clock())) is not None:
+        if (replies := turned_away(self._registry, self._team, task, self._clock(), self._features)) is not None:
             return replies
         try:
             answered = await self.answer(task)
@@ -64,6 +66,7 @@ class OwnSpecialist(ABC):
             chunks = [_strictly(Catalog, chunk) for chunk in (found if isinstance(found, list) else [found])]
         except Exception as error:
             raise PostroomError(f"Cannot read the catalog of {self._team} from {source}: {_cause(error)}") from error
+        self._features = {feature for chunk in chunks for feature in chunk.features}
         # Readers wait for the team's own listing, so it is published even when it is empty.
         return chunks if any(not chunk.table for chunk in chunks) else [*chunks, Catalog()]
 

@@ -4,23 +4,30 @@ import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from functools import partial
 from typing import TypeVar
 
 from postroom.registry.ownership import can_read, decide
+from postroom.schemas.axes import DATE_PARTS, HOUR, HOURS, RECORDS
 from postroom.schemas.base import Clock
 from postroom.schemas.query import Fact, Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Catalog, Reply, Task
 from postroom.services.specialists.screening import turned_away
 from postroom.warehouse.access import Warehouse, concerning
-from postroom.warehouse.engine import Refused, Row, TimedOut, TooCostly, WarehouseError
-from postroom.warehouse.listing import list_table
+from postroom.warehouse.axes import Kind, kind_of, text_of
+from postroom.warehouse.engine import Refused, Row, Statement, TimedOut, TooCostly, WarehouseError
+from postroom.warehouse.listing import holds_times, list_table
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 QUERIES_AT_ONCE = 8
+FEATURES = (DATE_PARTS, HOURS, RECORDS)
+
+
+class _NoHours(WarehouseError):
+    """Unlike the others, its message is for the asker."""
 
 
 class SqlSpecialist:
@@ -42,7 +49,7 @@ class SqlSpecialist:
         """For each connection, when its tables were listed and what they held."""
 
     async def __call__(self, task: Task) -> list[Reply]:
-        if (replies := turned_away(self._registry, self._team, task, self._clock())) is not None:
+        if (replies := turned_away(self._registry, self._team, task, self._clock(), FEATURES)) is not None:
             return replies
         try:
             results = await asyncio.gather(
@@ -67,40 +74,63 @@ class SqlSpecialist:
 
     def _compute(self, task: Task, index: int) -> tuple[Query, list[Fact]]:
         query = task.queries[index]
-        rows = self._rows(task, query)
+        [table] = {self._registry.measure(name).table or "" for name in query.needed_measures}
+        compiler = self._warehouse.compilers[table]
+        if HOUR in query.axes and kind_of(HOUR, self._registry.tables[table]) is Kind.CYCLE:
+            self._require_hours(task, table, query)
+        rows = self._run(task, table, compiler.figures(query))
         facts = self._facts("value", index, query, rows)
         if not query.by:
             return query, facts
-        whole = Query(measures=query.measures, filters=query.filters, exclude=query.exclude, period=query.period)
-        facts += self._facts("total", index, whole, self._rows(task, whole))
+        whole = Query(
+            measures=query.measures,
+            filters=query.filters,
+            exclude=query.exclude,
+            period=query.period,
+            where=query.where,
+        )
+        facts += self._facts("total", index, whole, self._run(task, table, compiler.figures(whole)))
         return query.model_copy(update={"total_rows": rows[0][-1] if rows else 0}), facts
 
-    def _rows(self, task: Task, query: Query) -> list[Row]:
-        [table] = {self._registry.measures[name].table or "" for name in query.needed_measures}
+    def _require_hours(self, task: Task, table: str, query: Query) -> None:
+        """The catalog speaks only for the table's time column, and a measure may have its own."""
+        run, compiler = partial(self._run, task, table), self._warehouse.compilers[table]
+        for column, name in {self._registry.time_of(name): name for name in query.needed_measures}.items():
+            if column:
+                [extremes] = run(compiler.extremes(column))
+                if extremes[0] and not holds_times(run, compiler, column, extremes, self._registry.calendar.timezone):
+                    raise _NoHours(f"The data for {self._registry.measure_label(name)} has dates but no times of day.")
+
+    def _run(self, task: Task, table: str, statement: Statement) -> list[Row]:
         seconds = task.deadline - self._clock()
         if seconds <= 0:
             raise TimedOut("The task expired while it waited for its turn.")
-        return self._warehouse.run_for(task.user, table, self._warehouse.compilers[table].figures(query), seconds)
+        return self._warehouse.run_for(task.user, table, statement, seconds)
 
     def _facts(self, kind: str, index: int, query: Query, rows: list[Row]) -> list[Fact]:
         facts = []
+        units = {name: self._registry.measure(name).unit for name in query.measures}
         for row in rows:
-            by = {
-                name: key.isoformat() if isinstance(key, date) else key
-                for name, key in zip(query.by, row, strict=False)
-            }
-            for name, value in zip(dict.fromkeys(query.measures), row[len(query.by) :], strict=False):
+            by = {name: None if key is None else text_of(key) for name, key in zip(query.by, row, strict=False)}
+            for name, value in zip(units, row[len(query.by) :], strict=False):
                 if value is not None:
-                    unit = self._registry.measures[name].unit
                     facts.append(
                         Fact(
-                            kind=kind, query=index, measure=name, value=_tidy(value), unit=unit, by=by, team=self._team
+                            kind=kind,
+                            query=index,
+                            measure=name,
+                            value=_tidy(value),
+                            unit=units[name],
+                            by=by,
+                            team=self._team,
                         )
                     )
         return facts
 
     def _explain(self, error: Exception, task: Task) -> str:
         """The error's own words may quote an unpublished formula, so they go only to the log."""
+        if isinstance(error, _NoHours):
+            return str(error)
         log.error("%s could not compute a task: %s", self._team, error, exc_info=not isinstance(error, WarehouseError))
         if isinstance(error, TimedOut):
             return f"The query in {self._team}'s warehouse took too long and was stopped."

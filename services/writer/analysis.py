@@ -1,191 +1,95 @@
-"""Everything that is known in answer to a question: the teams' figures and the arithmetic on them."""
+"""Everything that is known in answer to a question: the plan, evaluated over the teams' replies."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from statistics import fmean
 
-from postroom.language.display import RATES, is_currency, listing, plural
+from postroom.language.calendar import Calendar
+from postroom.plans.evaluate import Evaluation, Result
+from postroom.plans.figures import Table
+from postroom.plans.version1 import plan_of
 from postroom.schemas.answer import Missing
-from postroom.schemas.query import MAX_ROWS, Fact, Query
-from postroom.schemas.reading import Average, Change, Count, Derivation, Difference, Ratio, Share, Steps
+from postroom.schemas.plan import All, Arith, Expr, Measure, Number, Over, Show, walk
+from postroom.schemas.query import Fact, Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import Findings
-from postroom.services.writer.additivity import adds_up
-from postroom.services.writer.compare import add_gap, add_steps, compare, subtract
 from postroom.services.writer.coverage import Coverage
-from postroom.services.writer.figures import Comparison, Figure, Result, Row, as_facts
+from postroom.services.writer.delivered import Delivered
+from postroom.services.writer.facts import facts_of
 from postroom.services.writer.replies import gather
-from postroom.services.writer.results import build_results, divide, doubted
-from postroom.services.writer.words import capital
+from postroom.services.writer.shapes import tables_of
 
 
 class Analysis:
-    """Nothing is derived from a missing part, and what cannot be derived is said."""
-
     def __init__(self, findings: Findings, registry: Registry, coverage: Coverage) -> None:
-        self._registry, self._plan = registry, findings.plan
-        evidence = gather(findings.plan, findings.replies, registry)
-        self._all = build_results(findings.plan, evidence, registry)
-        self.results = [result for index, result in self._all.items() if index < len(findings.reading.queries)]
-        """Of the queries that were asked, leaving out the wholes of shares."""
-        self.comparisons: list[Comparison] = []
-        self.texts, self.unconfirmed, self._unanswered = evidence.texts, evidence.unconfirmed, evidence.unanswered
-        self.missing = [*findings.reading.missing, *findings.plan.missing, *evidence.missing]
+        self._registry, self._routing, self._reading = registry, findings.plan, findings.reading
+        self._evidence = evidence = gather(self._routing, findings.replies, registry)
+        self.texts, self.unconfirmed = evidence.texts, evidence.unconfirmed
         self.events = {"reply_faults": ",".join(sorted(evidence.faults))} if evidence.faults else {}
-        self.remarks: list[str] = []
-        """On arithmetic that was asked for and would mean nothing."""
-        for result in self._all.values():
-            result.short_buckets = coverage.short_buckets(result)
-            self._report_gaps(result)
-        # A ranking by change decides which rows there are, so changes come first.
-        for step in sorted(findings.reading.derive, key=lambda step: not isinstance(step, Change)):
-            if step.query in self._all:
-                self._derive(step, self._all[step.query])
+        self.plan = plan_of(self._reading, registry)
+        calendar = Calendar(findings.turn.today, registry.calendar.fiscal_year_starts)
+        source = Delivered(self._routing, evidence, registry, coverage)
+        self.evaluation = Evaluation(registry, source, calendar, self._reading.picked)
+        self.results = [result for result in map(self._result, self.plan) if self._says_something(result.table)]
 
     @cached_property
     def facts(self) -> list[Fact]:
-        return as_facts(self.results, self.comparisons)
+        return facts_of(self._tables, [side for result in self.results for side in result.sides or ()])
 
     @cached_property
     def queries(self) -> list[Query]:
-        queries = list(self._plan.queries)
-        for index, result in self._all.items():
-            queries[index] = result.query.model_copy(update={"total_rows": result.total_rows})
+        """Those that were routed, each breakdown with its number of rows."""
+        queries = list(self._routing.queries)
+        for table in (table for table in self._tables if table.rows and table.is_known):
+            for index in {delivery.query for column in table.columns for delivery in column.deliveries}:
+                if set(queries[index].by) == set(table.frame.axes):
+                    queries[index] = queries[index].model_copy(update={"total_rows": table.total_rows})
         return queries
 
-    def _report_gaps(self, result: Result) -> None:
-        if result.too_many:
-            rows = listing([self._registry.dimension_label(name) for name in result.query.by])
-            why = f"There are too many rows by {rows} to work on together. Narrow the question."
-            self._lack(result.measures[0], why)
-        for name in result.query.measures:
-            if self._registry.measures[name].ratio:
-                self._may_combine(result, name)
+    @cached_property
+    def missing(self) -> list[Missing]:
+        unanswered = dict.fromkeys(request.team for request in self._evidence.unanswered)
+        in_words = [
+            Missing(what=team, why=f"The {team} team replied in words, so no arithmetic is done on its figures.")
+            for team in unanswered
+            if team in self.texts and self._combines_measures()
+        ]
+        return [
+            *self._reading.missing,
+            *self._routing.missing,
+            *self._evidence.missing,
+            *in_words,
+            *self.evaluation.lacks,
+        ]
 
-    def _may_combine(self, result: Result, *measures: str) -> bool:
-        """Says why not, unless the answer already names a team or measure as missing."""
-        parts = [part for name in measures for part in self._registry.parts_of(name)]
-        requests = [request for request in self._plan.requests if request.scope == result.index]
-        in_words = [each.team for each in self._unanswered if each in requests and each.team in self.texts]
-        for team in in_words:
-            self._lack(team, f"The {team} team replied in words, so no arithmetic is done on its figures.")
-        doubts = [team for team in doubted(parts, requests, self.unconfirmed) if team not in in_words]
-        for team in doubts:
-            self._lack(team, f"The {team} team's figures are not combined with others, as its scope is unconfirmed.")
-        return not doubts
+    @property
+    def _tables(self) -> list[Table]:
+        return [table for result in self.results for table in tables_of(result.table)]
 
-    def _lack(self, what: str, why: str) -> None:
-        if (missing := Missing(what=what, why=why)) not in self.missing:
-            self.missing.append(missing)
+    def _result(self, show: Show) -> Result:
+        """If nothing can be worked out, those of its ingredients that did arrive are still worth having."""
+        result = self.evaluation.result(show)
+        if result.table.is_known:
+            return result
+        ingredients = dict.fromkeys(each for column in show.columns for each in _ingredients(column))
+        return self.evaluation.result(replace(show, columns=tuple(ingredients)))
 
-    def _derive(self, step: Derivation, result: Result) -> None:
-        if not (result.has_data or isinstance(step, Change)):
-            return
-        result.steps.append(step)
-        match step:
-            case Change():
-                if baseline := self._all.get(step.baseline):
-                    self.comparisons.append(compare(step, result, baseline))
-            case Steps():
-                add_steps(result)
-            case Difference():
-                self._difference(result)
-            case Share():
-                self._share(step, result)
-            case Ratio():
-                self._ratio(step, result)
-            case Average():
-                self._average(result)
-            case Count():
-                self._count(result)
+    def _says_something(self, table: Table) -> bool:
+        """Rows that were too many to work on still have their total."""
+        return table.is_known or (bool(self.evaluation.lacks) and any(total.found() for total in table.totals))
 
-    def _difference(self, result: Result) -> None:
-        names = result.query.measures
-        units = {self._registry.measures[name].unit for name in names}
-        if len(names) == 2 and len(units) == 1 and self._may_combine(result, *names):
-            for row in (result.overall, *result.rows):
-                if (first := row.values.get(names[0])) and (second := row.values.get(names[1])):
-                    row.derived["gap", names[0]] = subtract(first, second, row.by)
-        if len(result.rows) == 2:
-            add_gap(result)
-
-    def _share(self, step: Share, result: Result) -> None:
-        whole = self._all.get(self._plan.wholes[result.index])
-        if whole is None:
-            return
-        result.whole = whole.query
-        across_time = result.query.grain in step.across
-        for name in result.measures:
-            is_level = self._registry.measures[name].over_time != "sum"
-            if not adds_up(self._registry, name) or (is_level and across_time):
-                self.remarks.append(
-                    f"No share is given, because figures for {self._label(name)} do not add up to a whole."
-                )
-                continue
-            for row, total in _parts_and_wholes(result, whole):
-                if share := divide("share", row.values.get(name), total.values.get(name), "percent"):
-                    row.derived["share", name] = share
-        if whole is not result and any(row.derived for row in result.rows):
-            across = listing([plural(self._registry.dimension_label(name)) for name in step.across])
-            within = listing([self._registry.dimension_label(name) for name in whole.query.by])
-            self.remarks.append(f"Each share is of the total across all {across}{within and f' for its {within}'}.")
-
-    def _ratio(self, step: Ratio, result: Result) -> None:
-        top, bottom = (self._registry.measures[name].unit for name in (step.numerator, step.denominator))
-        if is_currency(top) and is_currency(bottom) and top != bottom:
-            self._lack(step.numerator, f"One figure is in {top} and the other in {bottom}, so they are not divided.")
-            return
-        if step.percent and (top == bottom or not any(is_currency(each) or each in RATES for each in (top, bottom))):
-            unit = "percent"
-        else:
-            unit = "ratio" if top in (bottom, "count", "percent") or is_currency(bottom) else top
-        if not self._may_combine(result, step.numerator, step.denominator):
-            return
-        if (whole := result.overall.values.get(step.denominator)) and whole.value == 0:
-            labels = capital(self._label(step.numerator)), self._label(step.denominator)
-            self.remarks.append(f"{labels[0]} cannot be divided by {labels[1]}, which came to zero.")
-        for row in (result.overall, *result.rows):
-            parts = row.values.get(step.numerator), row.values.get(step.denominator)
-            if ratio := divide("ratio", *parts, unit):
-                row.derived["ratio", step.numerator] = ratio
-
-    def _average(self, result: Result) -> None:
-        rows = [row for row in (result.rows if result.query.limit else result.passed) if row.is_named]
-        # Two days at the edge of a quarter are no week, and would pull a weekly mean down.
-        rows = [row for row in rows if not result.is_short(row)] or rows
-        for name in result.measures:
-            if not adds_up(self._registry, name):
-                self.remarks.append(
-                    f"The figure for {self._label(name)} is over the whole scope, not a mean of the rows."
-                )
-            elif figures := [row.values[name] for row in rows if name in row.values]:
-                first, mean = figures[0], fmean(figure.value for figure in figures)
-                operands = tuple(figures) if len(rows) <= MAX_ROWS else ()
-                average = Figure("average", result.index, name, mean, first.unit, {}, first.team, operands)
-                result.overall.derived["average", name] = average
-
-    def _count(self, result: Result) -> None:
-        if result.total_rows is None:
-            self._lack(result.measures[0], "The team did not say how many rows there are in all.")
-            return
-        name = result.measures[0]
-        # A row with no name is not one more of what is being counted.
-        nameless = sum(not row.is_named for row in result.passed) or int(result.nameless is not None)
-        result.overall.derived["count", name] = Figure(
-            "count", result.index, name, result.total_rows - nameless, "count", {}, None
+    def _combines_measures(self) -> bool:
+        return any(
+            isinstance(node, Arith) or (isinstance(node, Measure) and self._registry.measure(node.name).ratio)
+            for node in walk(self.plan)
         )
-        if not nameless and len(result.fetched) < result.total_rows:
-            self.remarks.append("If some of the data has no name, the count includes a row for it.")
-
-    def _label(self, name: str) -> str:
-        return self._registry.measure_label(name)
 
 
-def _parts_and_wholes(result: Result, whole: Result) -> Iterator[tuple[Row, Row]]:
-    if (result.query.filters, result.query.exclude) != (whole.query.filters, whole.query.exclude):
-        yield result.overall, whole.overall
-    dimensions = [] if whole is result else whole.query.by
-    for row in result.rows:
-        key = tuple(row.by[dimension] for dimension in dimensions)
-        if total := whole.fetched.get(key) if key else whole.overall:
-            yield row, total
+def _ingredients(column: Expr) -> list[Expr]:
+    match column:
+        case Arith(left=left, right=right):
+            return [*_ingredients(left), *_ingredients(right)]
+        case Over(rows=All()):
+            return [replace(column, summary="overall")]
+        case Number():
+            return []
+    return [column]

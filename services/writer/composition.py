@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from postroom.language.describe import describe_reading
-from postroom.schemas.answer import Answer, Missing
-from postroom.schemas.memory import REMEMBERED_ROWS
+from postroom.plans.describe import describe
+from postroom.schemas.answer import Answer, Choice, Missing, Usage
+from postroom.schemas.memory import REMEMBERED_ROWS, Hop
+from postroom.schemas.paths import Journey
+from postroom.schemas.plan_json import encode
 from postroom.schemas.turn import Draft, Findings, Turn
 from postroom.services.writer.analysis import Analysis
 from postroom.services.writer.caveats import Caveats
@@ -20,6 +22,7 @@ _LEAD_INS = {
     "failed": "I could not get the figures, and it is no fault of the question.",
     "partial": "This answer is incomplete.",
 }
+_NO_TIME = "That question takes several steps, and I could not finish them. The fault is ours: please ask again."
 _REPLACED = "The drafted answer did not pass the figure check, so this one is written by code."
 
 
@@ -39,6 +42,8 @@ class Composition:
     texts: list[str] = field(default_factory=list)
     """The replies of teams that answered in words."""
     events: dict[str, str] = field(default_factory=dict)
+    offers: str = ""
+    """Other readings of a question that was answered."""
 
     @property
     def findings(self) -> str:
@@ -51,6 +56,7 @@ class Composition:
             *self._body(outcome),
             _prose(self.gaps),
             paragraph(" ".join([*map(escape, dict.fromkeys(self.notes)), *scope, *self.caveats])),
+            self.offers and f"To keep your last question's filters, choose:\n\n{self.offers}",
             _prose([*self.warnings, outcome.warning]),
         )
         written = {
@@ -75,23 +81,40 @@ class Composition:
         return [_REPLACED, *report.blocks] if outcome.figure_check == "replaced" else report.blocks
 
 
-def with_figures(findings: Findings, words: Words, coverage: Coverage) -> Composition:
+def next_hop(findings: Findings, analysis: Analysis) -> Draft | None:
+    """Asks again, now that a nested step has its names. The Answer stands only if front allows no more hops."""
+    if not analysis.evaluation.newly_picked or analysis.events:
+        return None
+    reading = findings.reading.model_copy(update={"picked": findings.reading.picked | analysis.evaluation.newly_picked})
+    memory = findings.memory.model_copy(update={"hop": Hop(turn=findings.turn.id, reading=reading)})
+    answer = findings.turn.answer("failed", _NO_TIME, route=findings.plan.route, usage=_usage(findings))
+    return Draft(
+        turn=findings.turn, answer=answer, memory=memory.model_dump_json(), again=Journey(parts=[], usage=answer.usage)
+    )
+
+
+def with_figures(findings: Findings, analysis: Analysis, words: Words, coverage: Coverage) -> Composition:
     reading, registry, memory = findings.reading, words.registry, findings.memory
-    analysis = Analysis(findings, registry, coverage)
-    report, status = write_report(analysis, words), _status(findings, analysis)
+    report = write_report(analysis, words, covers_everything=reading.stands_alone)
+    status = _status(findings, analysis)
     answer = findings.turn.answer(
         status,
         "",
-        understood=describe_reading(reading.queries, reading.derive, registry),
+        understood=describe(analysis.plan, registry),
+        plan=reading.plan or encode(analysis.plan),
+        read_by=reading.read_by,
+        choices=reading.choices,
         route=findings.plan.route,
         queries=analysis.queries,
         facts=analysis.facts,
         missing=[Missing(what=each.what, why=capital(each.why)) for each in analysis.missing],
-        usage=sum((reply.usage for reply in findings.replies.values()), findings.usage),
+        usage=_usage(findings),
     )
     # An answer with no breakdown leaves the last rows to be referred to.
-    if any(query.by for query in reading.queries):
-        memory = memory.model_copy(update={"rows": report.rows[:REMEMBERED_ROWS]})
+    if report.rows is not None or any(show.rows for show in analysis.plan):
+        rows = report.rows or []
+        has_all_rows = report.has_all_rows and len(rows) <= REMEMBERED_ROWS
+        memory = memory.model_copy(update={"rows": rows[:REMEMBERED_ROWS], "has_all_rows": has_all_rows})
     return Composition(
         findings.turn,
         answer,
@@ -102,24 +125,25 @@ def with_figures(findings: Findings, words: Words, coverage: Coverage) -> Compos
         findings.warnings,
         provenance=explain(findings, answer, registry),
         gaps=[_LEAD_INS.get(status, ""), *(each.why for each in answer.missing)],
-        caveats=Caveats(words, coverage).on(analysis),
+        caveats=Caveats(analysis, words, coverage).all(),
         texts=list(analysis.texts.values()),
         events=analysis.events,
+        offers=_numbered(reading.choices),
     )
 
 
 def without_figures(findings: Findings) -> Composition:
     reading = findings.reading
-    choices = "\n".join(f"{number}. {escape(choice.label)}" for number, choice in enumerate(reading.choices, 1))
     answer = findings.turn.answer(
         _STATUSES[reading.kind],
         "",
         route=findings.plan.route,
         missing=reading.missing,
         choices=reading.choices,
+        read_by=reading.read_by,
         usage=findings.usage,
     )
-    report, memory = Report([reading.text, choices]), findings.memory.model_dump_json()
+    report, memory = Report([reading.text, _numbered(reading.choices)]), findings.memory.model_dump_json()
     return Composition(findings.turn, answer, report, memory, reading.assumption, reading.notes, findings.warnings)
 
 
@@ -127,8 +151,16 @@ def _status(findings: Findings, analysis: Analysis) -> str:
     if not findings.plan.requests:
         return "cannot"
     if not (analysis.results or analysis.texts):
-        return "failed"
+        return "failed" if analysis.events else "cannot"
     return "partial" if analysis.missing else "answered"
+
+
+def _usage(findings: Findings) -> Usage:
+    return sum((reply.usage for reply in findings.replies.values()), findings.usage)
+
+
+def _numbered(choices: list[Choice]) -> str:
+    return "\n".join(f"{number}. {escape(choice.label)}" for number, choice in enumerate(choices, 1))
 
 
 def _prose(sentences: list[str]) -> str:

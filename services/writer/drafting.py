@@ -13,6 +13,7 @@ from postroom.schemas.answer import Answer, Usage
 from postroom.schemas.base import Clock
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import WRITER_SHARE, Turn
+from postroom.services.writer.facts import written_unit
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +71,8 @@ class Drafter:
         if kinds := self._kinds_of_miss(text, turn, answer, texts):
             events = {"figure_check": "replaced", "figure_misses": ",".join(kinds)}
             return Outcome(figure_check="replaced", usage=completion.usage, events=events)
-        return Outcome(text, _has_figures(text, answer), "passed", completion.usage, events={"figure_check": "passed"})
+        has_figures = _has_figures(text, answer, self._registry)
+        return Outcome(text, has_figures, "passed", completion.usage, events={"figure_check": "passed"})
 
     def _kinds_of_miss(self, text: str, turn: Turn, answer: Answer, texts: list[str]) -> list[str]:
         if _UNSAFE.search(text):
@@ -87,10 +89,10 @@ class Drafter:
         return sorted({str(miss.kind) for miss in misses})
 
 
-def _has_figures(text: str, answer: Answer) -> bool:
+def _has_figures(text: str, answer: Answer, registry: Registry) -> bool:
     from postroom.services.writer.check import ungrounded_numbers
 
-    is_copied = any(_stands_in(text, display(fact.value, fact.unit)) for fact in answer.facts)
+    is_copied = any(_stands_in(text, display(fact.value, written_unit(fact, registry))) for fact in answer.facts)
     return is_copied or bool(ungrounded_numbers(text, []))
 
 

@@ -1,17 +1,28 @@
 """The reply to "how did you get that?" and "why did that go there?"."""
 
+import re
+
 from postroom.registry.ownership import may_see_formula
 from postroom.schemas.answer import Answer
+from postroom.schemas.query import Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import Findings
-from postroom.services.writer.words import capital, escape
+from postroom.services.writer.words import capital, escape, one_line
+from postroom.warehouse.readable import readable_sql
+
+# An explanation is kept in the conversation's state.
+_MOST_STATEMENTS, _LONGEST_STATEMENT = 3, 4_000
 
 _ARITHMETIC = {
     "change": "A change or difference is one figure minus the other; between percentages it is in points.",
     "change_pct": "A change in percent is the change divided by the figure it is compared with.",
     "share": "A share is the part divided by the whole, which the same team computed.",
     "ratio": "The ratio is one figure divided by the other, both over the same scope.",
-    "average": "The average is the mean of the rows that have a figure.",
+    "average": "The average is the mean of the rows, leaving out weeks or months that lack days.",
+    "median": "The median is that of the rows.",
+    "running": "A running total starts on the first day of the period.",
+    "rolling": "A rolling average is the mean of a row and those before it, all of them whole.",
+    "none": "A sum or a count with no records, within its table's dates, is taken as zero.",
     "count": "The count is of the rows that passed, whether shown or not.",
 }
 _AUTHORS = {
@@ -35,10 +46,11 @@ def explain(findings: Findings, answer: Answer, registry: Registry) -> str | Non
         if (parts := registry.parts_of(name)) != [name] and set(parts) <= set(computed):
             top, bottom = (registry.measure_label(part) for part in parts)
             lines.append(f"For {registry.measure_label(name)}, code divided {top} by {bottom}.")
-    silent = {missing.what for missing in answer.missing}
-    lines += [
-        _source(name, team, findings.turn.team, registry) for name, team in computed.items() if team not in silent
-    ]
+    home, silent = findings.turn.team, {missing.what for missing in answer.missing}
+    for name, team in computed.items():
+        if team not in silent:
+            queries = [request.query for request in findings.plan.requests if name in request.query.measures]
+            lines += [_source(name, team, home, registry), *_statements(name, team, queries, home, registry)]
     kinds = {fact.kind for fact in answer.facts}
     lines += [sentence for kind, sentence in _ARITHMETIC.items() if kind in kinds]
     lines += [capital(escape(missing.why)) for missing in answer.missing]
@@ -50,7 +62,7 @@ def with_author(explanation: str, figure_check: str) -> str:
 
 
 def _source(name: str, team: str, home: str | None, registry: Registry) -> str:
-    measure, owner = registry.measures[name], registry.owner_of(name)
+    measure, owner = registry.measure(name), registry.owner_of(name)
     sentence = f"The {team} team computed {registry.measure_label(name)}"
     if registry.teams[team].specialist != "sql":
         sentence += " with a specialist of its own."
@@ -59,8 +71,24 @@ def _source(name: str, team: str, home: str | None, registry: Registry) -> str:
         sentence += f" as `{_one_line(measure.sql)}`{where}, on the table `{measure.table}`."
     else:
         sentence += " by a formula that it has not published."
+    if column := registry.time_of(name):
+        sentence += f" Its dates are those of the column `{_one_line(column)}`."
     contact = registry.teams[owner].contact if owner else None
     return f"{sentence} Questions about it go to {owner} at {contact}." if contact else sentence
+
+
+def _statements(name: str, team: str, queries: list[Query], home: str | None, registry: Registry) -> list[str]:
+    if not (registry.teams[team].specialist == "sql" and may_see_formula(registry, name, home)):
+        return []
+    alone = (query.model_copy(update={"measures": [name]}) for query in queries[:_MOST_STATEMENTS])
+    found = dict.fromkeys(readable_sql(registry, query) for query in alone)
+    return [f"In SQL: {_as_code(sql)}" for sql in found if len(sql) <= _LONGEST_STATEMENT]
+
+
+def _as_code(sql: str) -> str:
+    """Fenced by more backticks than any name in it has."""
+    fence = "`" * (max(map(len, re.findall("`+", sql)), default=0) + 1)
+    return f"{fence} {one_line(sql)} {fence}" if len(fence) > 1 else f"`{one_line(sql)}`"
 
 
 def _one_line(sql: str) -> str:

@@ -1,17 +1,19 @@
 """Decides which replies may be used. A team that answered a different question is as good as silent."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
-from postroom.language.calendar import Calendar
+from postroom.language.calendar import Calendar, unit_of_timeline
 from postroom.language.display import is_currency, listing
+from postroom.plans.figures import passes
 from postroom.schemas.answer import Missing
+from postroom.schemas.axes import CYCLES, TIMELINES, RecordAxis
 from postroom.schemas.query import Fact, Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Reply
-from postroom.schemas.turn import Plan, Request
-from postroom.services.writer.figures import passes
+from postroom.schemas.turn import Request, Routing
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Evidence:
     """`silent`, `failed` or `withheld`."""
 
 
-def gather(plan: Plan, replies: dict[str, Reply], registry: Registry) -> Evidence:
+def gather(plan: Routing, replies: dict[str, Reply], registry: Registry) -> Evidence:
     evidence = Evidence()
     for team in plan.route.targets if plan.route else []:
         requests, reply = plan.requests_of(team), replies.get(team)
@@ -95,6 +97,7 @@ def _scope(query: Query, ranked: bool) -> dict[str, object]:
         "exclusions": {name: set(values) for name, values in query.exclude.items() if values},
         "breakdown": set(query.by),
         "period": query.period,
+        "conditions": set(query.where),
         "thresholds": set(query.having),
         "ranking": (query.order, query.limit, query.per) if ranked else None,
     }
@@ -107,7 +110,7 @@ def _fact_fault(requests: list[Request], facts: list[Fact], registry: Registry) 
             return "it gave a measure that was not asked for"
         if not (_is_row_of(fact, query, registry) if fact.kind == "value" else not fact.by):
             return "it gave a row outside the scope asked"
-        unit = registry.measures[fact.measure].unit
+        unit = registry.measure(fact.measure).unit
         if _clashes(fact.unit, unit):
             return f"it gave {registry.measure_label(fact.measure)} in {fact.unit}, not in {unit}"
         if seen.setdefault((fact.query, fact.measure, frozenset(fact.by.items())), fact.value) != fact.value:
@@ -126,22 +129,34 @@ def _clashes(given: str, unit: str) -> bool:
     return strict and given.lower() not in ("", unit.lower())
 
 
+def _is_well_formed(axis: str, name: str) -> bool:
+    if (records := RecordAxis.named(axis)) and records.field:
+        with suppress(ValueError):
+            return math.isfinite(float(name))
+        return False
+    return name in CYCLES.get(axis, (name,))
+
+
 def _is_row_of(fact: Fact, query: Query, registry: Registry) -> bool:
     if fact.by.keys() != set(query.by):
         return False
     for dimension, name in fact.by.items():
+        if name is not None and not _is_well_formed(dimension, name):
+            return False
         if name in query.exclude.get(dimension, ()) or name not in query.filters.get(dimension, (name,)):
             return False
     for each in query.having:
         # A figure within rounding of the threshold is the warehouse's to judge.
-        if each.measure == fact.measure and not (passes(fact.value, each) or math.isclose(fact.value, each.value)):
+        if each.measure == fact.measure and not (
+            passes(fact.value, each.op, each.value) or math.isclose(fact.value, each.value)
+        ):
             return False
-    grain = query.grain
+    grain = next((axis for axis in query.by if axis in TIMELINES), None)
     if grain is None or (first_day := fact.by[grain]) is None:
         return grain is None or query.period is None
     try:
         day = date.fromisoformat(first_day)
-        days = Calendar(day, registry.calendar.fiscal_year_starts).around(grain, day)
+        days = Calendar(day, registry.calendar.fiscal_year_starts).around(unit_of_timeline(grain), day)
     except (ValueError, OverflowError):
         return False
     within = query.period is None or (days.start < query.period.end and days.end > query.period.start)

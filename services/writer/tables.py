@@ -1,105 +1,119 @@
 """The Markdown tables of an answer."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from postroom.schemas.query import MAX_ROWS, Query
-from postroom.schemas.reading import Ratio
-from postroom.services.writer.figures import Comparison, Figure, Names, Pair, Result, Row
+from postroom.plans.describe import join
+from postroom.plans.figures import Key, Series, Table
+from postroom.schemas.plan import Along, Arith, Change, Number, Scope, Share
+from postroom.schemas.query import MAX_ROWS
+from postroom.services.writer.shapes import beyond, differ_only_in_period, is_limited, operands_of, ranking_of, tests_of
 from postroom.services.writer.words import Words, capital, shown
 
+_NO_FIGURE = "–"
 SHOWN_ROWS = 20
 # A few rows more are better shown than counted, and a year of weeks or a ranking of a stated length is shown whole.
 _WHOLE_TABLE, _WHOLE_TREND, _WHOLE_RANKING = 25, 60, 100
-
-Line = TypeVar("Line", Row, Pair)
-
-
-@dataclass(frozen=True)
-class Table:
-    markdown: str
-    rows: list[Names]
-    """Those shown, in order."""
 
 
 @dataclass(frozen=True)
 class _Column:
     heading: str
-    figures: list[Figure | None]
+    series: Series
+    counts_none: bool = False
+    """Whether a row with no records is said to have none, since that was worked with."""
+    is_signed: bool = False
 
 
-def result_table(result: Result, words: Words) -> Table:
-    rows, note = _window(result.rows, result, result.total_rows, bool(result.query.limit))
-    columns = []
-    for name in result.measures:
-        columns.append(_Column(words.measure(name), [row.values.get(name) for row in rows]))
-        for kind in ("change", "change_pct", "share"):
-            heading = _heading(kind, name, result.measures, words)
-            columns.append(_Column(heading, [row.derived.get((kind, name)) for row in rows]))
-    first = result.measures[0]
-    columns.append(_Column("difference", [row.derived.get(("gap", first)) for row in rows]))
-    for step in result.steps:
-        if isinstance(step, Ratio):
-            figures = [row.derived.get(("ratio", step.numerator)) for row in rows]
-            columns.append(_Column(_ratio_heading(step, figures, words), figures))
-    return _table([row.by for row in rows], result.query, columns, note, words)
+def markdown(table: Table, words: Words) -> tuple[str, list[Key]]:
+    """The table, and the rows that it shows."""
+    keys, note = _window(table)
+    axes, cells = table.frame.axes, _cells(table, keys, words)
+    lines = [[capital(each) for each in (*map(words.axis, axes), *cells)], ["---"] * len(axes) + ["---:"] * len(cells)]
+    for index, key in enumerate(keys):
+        names = (_row_name(axis, name, words) for axis, name in zip(axes, key, strict=True))
+        lines.append([*names, *(texts[index] for texts in cells.values())])
+    text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return f"{text}\n\n{note}" if note else text, keys
 
 
-def comparison_table(comparison: Comparison, sides: tuple[str, str], words: Words) -> Table:
-    new = comparison.new
-    limited = bool(new.query.limit or comparison.change.limit)
-    pairs, note = _window(comparison.pairs, new, comparison.total_pairs, limited)
-    columns = []
-    for name in new.measures:
-        label = words.measure(name)
-        columns.append(_Column(f"{label}, {sides[0]}", [pair.new.values.get(name) for pair in pairs]))
-        columns.append(_Column(f"{label}, {sides[1]}", [pair.old.values.get(name) for pair in pairs]))
-        for kind in ("change", "change_pct"):
-            heading = _heading(kind, name, new.measures, words)
-            columns.append(_Column(heading, [pair.changes.get((kind, name)) for pair in pairs]))
-        shares = [pair.new.derived.get(("share", name)) for pair in pairs]
-        columns.append(_Column(f"{_heading('share', name, new.measures, words)}, {sides[0]}", shares))
-    return _table([pair.new.by for pair in pairs], new.query, columns, note, words)
+def _cells(table: Table, keys: list[Key], words: Words) -> dict[str, list[str]]:
+    """By heading, without the columns that have nothing to show."""
+    cells, is_tested = {}, bool(tests_of(table))
+    for series in table.columns:
+        for column in _columns(series, table.frame.scope, words, is_several=len(table.columns) > 1):
+            cells[column.heading] = [_cell(column, key, words, is_tested=is_tested) for key in keys]
+    return {heading: texts for heading, texts in cells.items() if set(texts) != {_NO_FIGURE}}
 
 
-def _ratio_heading(step: Ratio, figures: Sequence[Figure | None], words: Words) -> str:
-    link = "as a percentage of" if any(figure and figure.unit == "percent" for figure in figures) else "divided by"
-    return f"{words.measure(step.numerator)} {link} {words.measure(step.denominator)}"
+def _row_name(axis: str, name: str | None, words: Words) -> str:
+    return capital(words.cell(axis, name)) if axis == "week" else words.cell(axis, name)
 
 
-def _heading(kind: str, name: str, measures: list[str], words: Words) -> str:
-    heading = "change %" if kind == "change_pct" else kind
-    return heading if len(measures) == 1 else f"{words.measure(name)} {heading}"
+def _columns(series: Series, around: Scope, words: Words, *, is_several: bool) -> Iterator[_Column]:
+    """Those that it is worked out from, and then its own. `around` is the scope that needs no mention."""
+    expr, parts = series.expr, series.parts
+    inner = parts.get("new") or parts.get("part") or parts.get("of") or series
+    prefix = f"{words.name(inner)} " if is_several else ""
+
+    def operand(part: Series, scope: Scope) -> Iterator[_Column]:
+        columns = _columns(part, scope, words, is_several=is_several or isinstance(expr, Arith))
+        return (replace(column, counts_none=True) for column in columns)
+
+    match expr:
+        case Number():
+            return
+        case Change():
+            for side, other in ((parts["new"], parts["old"]), (parts["old"], parts["new"])):
+                yield _Column(f"{words.name(inner)}, {_side(side, other, words)}", side, counts_none=True)
+        case Share():
+            yield from operand(inner, around)
+            yield _Column(f"{prefix}share", series)
+        case Along():
+            # A rolling average reaches back before the period, but the rows shown do not.
+            yield from operand(inner, replace(around, period=inner.frame.scope.period))
+            if expr.course != "change":
+                yield _Column(words.name(series), series)
+        case Arith():
+            for part in operands_of(series):
+                yield from operand(part, around)
+            yield _Column(words.name(series), series)
+        case _:
+            scope = words.scope(beyond(series.frame.scope, around))
+            yield _Column(join(words.field(series) or words.name(series), scope), series)
+    if "amount" in parts:
+        yield _Column(f"{prefix}change", parts["amount"], is_signed=True)
+        yield _Column(f"{prefix}change %", parts["percent"], is_signed=True)
 
 
-def _window(lines: list[Line], result: Result, total: int | None, limited: bool) -> tuple[list[Line], str]:
-    """The lines to show and, if others were asked for, a note that says so."""
-    query = result.query
-    is_trend = query.grain is not None and query.order is None and not limited
-    whole = _WHOLE_RANKING if limited else _WHOLE_TREND if is_trend else _WHOLE_TABLE
-    asked = len(lines) if limited and len(lines) < MAX_ROWS else total
-    if len(lines) <= whole and (asked is not None and asked <= whole):
-        return lines, ""
+def _side(side: Series, other: Series, words: Words) -> str:
+    """What sets one side of a comparison apart, for a heading."""
+    own = beyond(side.frame.scope, other.frame.scope)
+    if differ_only_in_period(side.frame.scope, other.frame.scope):
+        return words.period(own)
+    return words.scope(own) or "all"
+
+
+def _window(table: Table) -> tuple[list[Key], str]:
+    """The rows to show and, if others were asked for, a note that says so."""
+    keys, is_trend = table.keys[:MAX_ROWS], table.frame.timeline is not None and not ranking_of(table)
+    if is_limited(table):
+        asked: int | None = len(table.keys)
+        whole = _WHOLE_RANKING
+    else:
+        asked = table.total_rows and max(table.total_rows, len(table.keys))
+        whole = _WHOLE_TREND if is_trend else _WHOLE_TABLE
     if asked is None:
-        return lines[:SHOWN_ROWS], f"Showing the first {min(len(lines), SHOWN_ROWS)} rows; there may be more."
-    if asked not in (result.total_rows, query.limit):  # A count that the Answer holds nowhere else cannot be checked.
-        return lines[:SHOWN_ROWS], f"Showing the first {min(len(lines), SHOWN_ROWS)} rows; there are more."
-    if is_trend and len(lines) == asked:
-        return lines[-SHOWN_ROWS:], f"Showing the latest {SHOWN_ROWS} of {asked:,} rows."
-    return lines[:SHOWN_ROWS], f"Showing {min(len(lines), SHOWN_ROWS)} of {asked:,} rows."
+        return keys[:SHOWN_ROWS], f"Showing the first {min(len(keys), SHOWN_ROWS)} rows; there may be more."
+    if asked <= whole:
+        return keys, ""
+    if is_trend and len(keys) == asked:
+        return keys[-SHOWN_ROWS:], f"Showing the latest {SHOWN_ROWS} of {asked:,} rows."
+    return keys[:SHOWN_ROWS], f"Showing {min(len(keys), SHOWN_ROWS)} of {asked:,} rows."
 
 
-def _table(rows: list[Names], query: Query, columns: list[_Column], note: str, words: Words) -> Table:
-    columns = [column for column in columns if any(column.figures)]
-    headings = [*(words.dimension(name) for name in query.by), *(column.heading for column in columns)]
-    lines = [[capital(heading) for heading in headings], ["---"] * len(query.by) + ["---:"] * len(columns)]
-    for index, by in enumerate(rows):
-        names = [(capital if name == "week" else str)(words.name(name, by[name], query)) for name in query.by]
-        lines.append([*names, *(_cell(column.figures[index]) for column in columns)])
-    markdown = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return Table(f"{markdown}\n\n{note}" if note else markdown, rows)
-
-
-def _cell(figure: Figure | None) -> str:
-    return shown(figure, signed=figure.kind in ("change", "change_pct")) if figure else "–"
+def _cell(column: _Column, key: Key, words: Words, *, is_tested: bool) -> str:
+    figure = column.series.at(key)
+    if figure and not figure.is_absent:
+        return shown(figure, signed=column.is_signed)
+    return words.amount(figure) if figure and (column.counts_none or is_tested) else _NO_FIGURE

@@ -55,6 +55,19 @@ def test_json_is_alone_on_standard_output_and_the_note_on_the_example_is_not(pos
     assert "bundled example" in outcome.err
 
 
+@pytest.mark.parametrize("registry", [REGISTRY, REGISTRY.with_name("paths.yaml")], ids=["measures", "paths"])
+def test_a_batch_takes_plans_and_contexts(postroom, registry):
+    first = json.loads(postroom("ask", "Verde spend in 2025", "--json").out)
+    lines = [{"plan": first["plan"]}, {"text": "by month", "context": first["plan"]}, {"plan": {"version": 1}}]
+
+    outcome = postroom("ask", "--registry", registry, "--batch", "-", stdin="\n".join(map(json.dumps, lines)).encode())
+
+    again, follow_up, malformed = answers_in(outcome)
+    assert (again["facts"], again["plan"], again["read_by"]) == (first["facts"], first["plan"], "caller")
+    assert follow_up["queries"][0]["filters"] == first["queries"][0]["filters"]
+    assert (malformed["status"], "`plan` cannot be used" in malformed["text"]) == ("failed", True)
+
+
 def test_a_batch_keeps_its_order_and_names_bad_lines(postroom, tmp_path):
     lines = [
         json.dumps({"id": "a", "text": PENALTIES}),

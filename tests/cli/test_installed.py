@@ -39,4 +39,5 @@ def test_it_answers(source, tmp_path):
     asked = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": ""}, capture_output=True, check=True)
 
     assert json.loads(asked.stdout)["facts"][0]["value"] == 51_331
-    assert list((tmp_path / "env").rglob("postroom/services/gateway/page/static/index.html"))
+    for file in ("services/gateway/page/static/index.html", "schemas/json/plan.json"):
+        assert list((tmp_path / "env").rglob(f"postroom/{file}"))

@@ -5,7 +5,7 @@ import pytest
 from postroom.examples.acme import REGISTRY
 from postroom.registry.catalog import Catalogs
 from postroom.registry.load import load_registry
-from postroom.services.extract.scanning.vocabulary import Vocabulary
+from postroom.services.extract.vocabulary import Vocabulary
 from postroom.services.specialists.sql import SqlSpecialist
 from tests.extract.domain import DOMAINS, Conversation, Domain
 
@@ -23,7 +23,7 @@ def acme_vocabulary():
             specialist.close()
 
     asyncio.run(publish())
-    return Vocabulary(registry, catalogs.visible_to("marketing"), "marketing")
+    return Vocabulary(registry, catalogs, "marketing")
 
 
 @pytest.fixture

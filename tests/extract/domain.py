@@ -6,7 +6,9 @@ A reading is a kind (`stop` stands for clarify or cannot), or its queries and ar
     revenue,orders; country=Peru|Chile; product!=Tea; by month,store; 2025-04..2025-06; desc revenue 3; orders>10
     +change 0 1 desc 3    +share country    +ratio cost revenue %    +difference +steps +average +count
 
-` OR ` separates readings that are equally right. The rows of an answer are taken to be the names in catalog order.
+A plan that this notation cannot write is given as `=` and its description. ` OR ` separates readings that are
+equally right, but for `OR stop`, which marks a fair question that the reader is known to stop on.
+The rows of an answer are taken to be the names in catalog order.
 """
 
 from dataclasses import dataclass
@@ -17,11 +19,16 @@ from pathlib import Path
 import yaml
 
 from postroom.language.calendar import DAY, Calendar
-from postroom.registry.catalog import Listing
+from postroom.plans.describe import describe
+from postroom.plans.lower import lower
+from postroom.registry.catalog import Catalogs
 from postroom.schemas.memory import Memory
+from postroom.schemas.plan import Measure, Top, layers_of
+from postroom.schemas.plan_json import decode
 from postroom.schemas.registry import Registry
+from postroom.schemas.task import Catalog
 from postroom.services.extract.reader import Reader
-from postroom.services.extract.scanning.vocabulary import Vocabulary
+from postroom.services.extract.vocabulary import Vocabulary
 
 DOMAINS = Path(__file__).parent / "domains"
 
@@ -66,14 +73,22 @@ def _words(parts):
     return " ".join(str(part) for part in parts if part)
 
 
-def written(reading):
+def written(reading, registry=None):
     if reading.kind != "figures":
         return reading.kind
-    return " // ".join([*map(query_text, reading.queries), *dict.fromkeys(map(step_text, reading.derive))])
+    if reading.requires:
+        return f"= {describe(decode(reading.plan), registry)}"
+    queries, test = [*map(query_text, reading.queries)], decode(reading.plan)[0].whether
+    if test and isinstance(test.left, Measure) and test.right.value:
+        queries[0] += f"; {test.left.name}{test.comparator}{test.right.value:.10g}"
+    return " // ".join([*queries, *dict.fromkeys(map(step_text, reading.derive))])
 
 
 def _normal(text):
-    """The same whatever the order of a query's parts, and of the names in a list."""
+    """The same whatever the order of a query's parts, of the names in a list, and of a change's two sides."""
+    pieces = text.split(" // ")
+    if len(pieces) > 2 and "+change 1 0" in text:
+        text = " // ".join([pieces[1], pieces[0], *pieces[2:]]).replace("+change 1 0", "+change 0 1")
 
     def part(words):
         head, mark, names = words.partition("=") if "=" in words else words.rpartition(" ")
@@ -99,12 +114,16 @@ class Conversation:
     def ask(self, text):
         outcome = Reader(self.vocabulary, self.calendar, self.memory).read(text)
         rows = self._rows(outcome.reading)
-        memory = outcome.memory.model_copy(update={"rows": rows}) if rows else outcome.memory
+        memory = outcome.memory.model_copy(update={"rows": rows, "has_all_rows": True}) if rows else outcome.memory
         self.memory = Memory.model_validate_json(memory.model_dump_json())
         return outcome.reading
 
     def _rows(self, reading):
-        if not reading.queries or not (query := reading.queries[0]).by:
+        if not reading.plan:
+            return []
+        [show, *_] = plan = decode(reading.plan)
+        lowered = lower(plan, self.vocabulary.registry, {})
+        if not (query := lowered[0].query).by or (show.rows and set(show.axes) != set(query.by)):
             return []
         start = query.period.start if query.period else date(self.calendar.today.year, 1, 1)
         columns = [
@@ -113,7 +132,7 @@ class Conversation:
             else query.filters.get(name) or self.vocabulary.names.values.get(name, [])
             for name in query.by
         ]
-        limit = query.limit or next((step.limit for step in reading.derive if step.kind == "change"), None)
+        limit = next((layer.limit for layer in layers_of(show.rows) if isinstance(layer, Top)), None)
         return [dict(zip(query.by, row, strict=True)) for row in product(*columns)][: limit or 3]
 
 
@@ -131,7 +150,11 @@ class Domain:
         return cls(Registry.model_validate(content), values, lines)
 
     def vocabulary(self):
-        return Vocabulary(self.registry, [Listing(self.values)], next(iter(self.registry.teams)))
+        catalogs = Catalogs(self.registry)
+        for name, table in self.registry.tables.items():
+            values = {dimension: self.values.get(dimension, []) for dimension in table.dimensions}
+            catalogs.add(table.owner, Catalog(table=name, values=values, features=["date_parts", "records"]))
+        return Vocabulary(self.registry, catalogs, next(iter(self.registry.teams)))
 
     def results(self):
         """Each question with its verdict, the reading, and the reading that was expected."""
@@ -141,4 +164,4 @@ class Domain:
             if not text.startswith("> "):
                 conversation = Conversation(vocabulary)
             reading = conversation.ask(text.removeprefix("> "))
-            yield text, verdict(written(reading), expected), reading, expected
+            yield text, verdict(written(reading, self.registry), expected), reading, expected

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from postroom.schemas.keeper import Asked
+from postroom.schemas.question import Question
 from postroom.schemas.record import EXCERPT_BYTES, DeadLetter, Record
 from postroom.schemas.registry import Registry
 from postroom.services.front.admission import Admission
@@ -13,6 +14,7 @@ from tests.support.messages import of_type
 
 NOW = 1_789_516_000  # 2026-09-15 23:46 in UTC
 REGISTRY = Registry(version=1, name="Shop", teams={"sales": {"members": ["ana"]}, "ops": {}})
+PLAN = {"version": 1, "steps": [{"id": "a", "op": "measure", "name": "sales"}], "show": [{"columns": ["a"]}]}
 
 
 def admit(value, registry=REGISTRY, offset=7):
@@ -30,6 +32,21 @@ def test_a_bare_question_gets_an_id_from_its_place_and_is_its_own_conversation()
 @pytest.mark.parametrize(("who", "team"), [({"user": "ana"}, "sales"), ({"user": "ana", "team": "ops"}, "ops")])
 def test_the_home_team_is_the_one_named_or_the_users(who, team):
     assert admit({"text": "hi", **who})[0].turn.team == team
+
+
+def test_a_plan_travels_with_no_text_that_an_older_copy_could_answer_in_its_place():
+    [asked] = admit({"text": "spend", "plan": PLAN})
+
+    assert (asked.turn.text, asked.turn.plan) == ("", PLAN)
+    assert "text" not in Question(text="spend", plan=PLAN).model_dump(exclude_defaults=True)
+
+
+@pytest.mark.parametrize("fields", [{"plan": [PLAN]}, {"plan": PLAN, "path": "policy"}, {"context": PLAN}])
+def test_a_plan_in_the_wrong_place_is_refused_and_goes_no_further(fields):
+    letter, asked = admit({"id": "q"} | fields)
+
+    assert letter.cause in asked.refusal
+    assert (asked.turn.plan, asked.turn.context) == (None, None)
 
 
 def test_today_is_in_the_registrys_time_zone():

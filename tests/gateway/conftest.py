@@ -1,7 +1,9 @@
+from pathlib import Path
 from uuid import uuid4
 
 import pytest
 
+from postroom.registry.load import load_registry
 from tests.gateway.hosting import open_site
 from tests.gateway.issuer import Issuer
 
@@ -16,6 +18,14 @@ def site(acme):
 def http(site):
     """A gateway with no sign-in."""
     with site.gateway(rate_per_minute=0, trace_url="http://127.0.0.1/viewer/{trace_id}") as http:
+        yield http
+
+
+@pytest.fixture(scope="session")
+def depot():
+    """A gateway with no sign-in, for a registry with open records and a restricted table."""
+    registry = load_registry(Path(__file__).with_name("depot") / "semantic.yaml")
+    with open_site(registry) as site, site.gateway(rate_per_minute=0) as http:
         yield http
 
 

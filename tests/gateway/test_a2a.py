@@ -8,7 +8,8 @@ import pytest
 from a2a.client import ClientConfig, create_client
 from a2a.types import CancelTaskRequest, GetTaskRequest, Message, Part, Role, SendMessageRequest, TaskState
 from a2a.utils import errors
-from google.protobuf.json_format import MessageToDict
+from google.protobuf.json_format import MessageToDict, ParseDict
+from google.protobuf.struct_pb2 import Value
 
 from postroom.services.gateway import app
 from tests.gateway.hosting import CTR, problem
@@ -57,6 +58,27 @@ async def test_a_clarification_needs_input_and_another_copy_can_take_it(http, si
             assert await send(client, reply) == await client.get_task(GetTaskRequest(id=asked.id)) == done
             with pytest.raises(errors.UnsupportedOperationError, match="has ended"):
                 await send(client, message(CTR, task_id=asked.id))
+
+
+async def test_a_data_part_carries_a_plan_or_a_context(http):
+    def data(**fields):
+        return Part(data=ParseDict(fields, Value()))
+
+    async def answer(*parts):
+        return MessageToDict((await send(client, message("", parts=parts))).artifacts[0].parts[1].data)
+
+    async with agent(http) as client:
+        first = await answer(Part(text="Top 2 regions by spend for Verde in 2025"))
+        again = await answer(data(plan=first["plan"]))
+        follow_up = await answer(Part(text="and for Lumo?"), data(context=first["plan"]))
+        later = await send(client, message("", parts=[data(plan=first["plan"] | {"version": 2})]))
+        with pytest.raises(errors.ContentTypeNotSupportedError):
+            await answer(data(plan=first["plan"], user="sam"))
+        with pytest.raises(errors.InvalidParamsError, match="plan"):
+            await answer(data(plan="spend"))
+    assert (again["facts"], again["read_by"]) == (first["facts"], "caller")
+    assert follow_up["understood"] == first["understood"].replace("Verde", "Lumo")
+    assert later.status.state == TaskState.TASK_STATE_FAILED and "version 2" in later.status.message.parts[0].text
 
 
 async def test_a_stream_reports_each_stage(http):

@@ -221,3 +221,17 @@ def test_behind_a_proxy_there_is_no_choice_of_user(visit, site):
         page = visit(http, extra_http_headers={"X-Forwarded-User": "sam"})
         expect(ask(page, "/whoami")).to_contain_text("You are sam")
         expect(page.get_by_label("Ask as")).to_have_count(0)
+
+
+def test_each_form_of_chart_is_drawn(visit, depot):
+    page = visit(depot)
+    shape = "canvas => { const { config } = Chart.getChart(canvas); return [config.type, config.options.indexAxis] }"
+
+    for text, expected in {
+        "postage by region as a pie chart": ["pie", None],
+        "postage by month as a bar chart": ["bar", "x"],
+        "postage by region and carrier as a stacked bar chart": ["bar", "y"],
+        "postage by month and region as an area chart": ["line", "x"],
+        "histogram of parcels by weight": ["bar", "x"],
+    }.items():
+        assert ask(page, text).locator("canvas[width]").evaluate(shape) == expected, text

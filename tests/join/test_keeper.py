@@ -8,7 +8,7 @@ from postroom.schemas.memory import Memory
 from postroom.schemas.reading import Reading
 from postroom.schemas.record import Record
 from postroom.schemas.task import Reply
-from postroom.schemas.turn import Expected, Plan, Ticket
+from postroom.schemas.turn import Expected, Routing, Ticket
 from postroom.services.join.keeper import Joiner, rekey
 from tests.support.messages import of_type, turn
 
@@ -22,7 +22,7 @@ def route(plan):
 
 def expected(plan):
     return Expected(
-        turn=TURN, reading=Reading(kind="figures"), memory=Memory(), plan=Plan(hash=plan, route=route(plan))
+        turn=TURN, reading=Reading(kind="figures"), memory=Memory(), plan=Routing(hash=plan, route=route(plan))
     )
 
 

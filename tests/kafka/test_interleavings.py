@@ -12,6 +12,9 @@ import pytest
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from postroom import Client, Question
+from postroom.schemas.plan import Measure, Show
+from postroom.schemas.plan_json import encode
+from postroom.schemas.reading import Reading
 from postroom.schemas.turn import Draft, Read
 from tests.support.kafka import eventually, own_broker
 
@@ -120,10 +123,8 @@ async def test_a_second_plan_and_a_second_draft_change_nothing(site):
         [record] = await site.records("route", 1)
         await site.records("specialist.marketing", 1)
         read = Read.model_validate_json(record.value)
-        other = read.reading.queries[0].model_copy(update={"measures": ["service_penalty_eur"]})
-        await resend(
-            site, record, read.model_copy(update={"reading": read.reading.model_copy(update={"queries": [other]})})
-        )
+        other = Reading(kind="figures", plan=encode((Show((Measure("service_penalty_eur"),)),)))
+        await resend(site, record, read.model_copy(update={"reading": other}))
         await site.records("replies.supply", 1)
 
         async with site.running("specialist:marketing"):

@@ -47,6 +47,20 @@ async def test_any_codec_and_any_key_gets_its_answer_in_its_trace(site):
     assert all(TRACE.encode() in dict(record.headers())["traceparent"] for record in records)
 
 
+async def test_an_answers_plan_can_be_sent_back_as_a_plan_or_as_a_context(site):
+    produce(site, {"id": "text", "text": QUESTION}, b"key")
+    async with site.running():
+        [first] = await site.answers(1)
+        produce(site, {"id": "plan", "plan": first.plan}, b"key")
+        produce(site, {"id": "context", "text": "in 2026", "context": first.plan}, b"key")
+        produce(site, {"id": "later", "plan": first.plan | {"version": 2}}, b"key")
+        answers = {answer.id: answer for answer in await site.answers(4)}
+
+    assert (answers["plan"].facts, answers["plan"].read_by) == (first.facts, "caller")
+    assert answers["context"].queries[0].filters == first.queries[0].filters
+    assert answers["later"].status == "failed"
+
+
 async def test_bad_records_are_dead_lettered_and_the_question_after_them_is_answered(site):
     bad = [
         b"not json",

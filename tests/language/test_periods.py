@@ -6,6 +6,7 @@ import pytest
 from postroom.language.calendar import DAY, Calendar
 from postroom.language.periods import find_periods
 from postroom.language.words import split
+from postroom.services.extract.meaning.periods import before
 
 TODAY = date(2025, 8, 20)
 
@@ -74,4 +75,4 @@ def test_last_and_this_meet_on_any_day():
         unit = chance.choice(["week", "month", "quarter", "year", "fiscal year"])
         last, this = (each.period for each in find_periods(split(f"last {unit} and this {unit}"), calendar))
         assert last.end == this.start <= calendar.today < this.end
-        assert calendar.before(this) == last
+        assert before(this, calendar) == last

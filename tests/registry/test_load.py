@@ -85,6 +85,17 @@ def test_names_stay_text_whatever_yaml_would_make_of_them(load):
             "postgres\n    dsn: x\n    as_user: {roles: {}, public_dimensions: [county]}",
             "line 11: connections.files.as_user.public_dimensions: none of its tables has the dimension county.",
         ),
+        *(
+            (
+                "time: day",
+                f"records: {{noun: order, fields: {{'{name}': {{sql: n}}}}}}",
+                "a field's name cannot be blank",
+            )
+            for name in ("net.total", "km/h", "a:b", "")
+        ),
+        ("time: day", "records: {noun: order, key: ''}", "line 15: tables.orders.records.key: is blank."),
+        ("time: day", "records: {noun: ' '}", "line 15: tables.orders.records.noun: is blank."),
+        ("time: day", "records: {key: id}", "line 15: tables.orders.records.noun: is required."),
         ("[ana]", "ana", "line 5: teams.sales.members: should be a list"),
         ("[bo]", "[bo, ana]", "line 6: teams.depot.members.1: ana is in sales too."),
         ("depot:", "the depot:", "line 6: teams.the depot: a team's name goes into topic names"),

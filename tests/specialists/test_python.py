@@ -154,3 +154,14 @@ def test_a_function_that_never_returns_holds_neither_the_answer_nor_the_exit(cha
 async def test_a_specialist_that_cannot_start_says_why(changed, code, replacement, message):
     with pytest.raises(PostroomError, match=message):
         await replies(changed(code, replacement))
+
+
+@pytest.mark.parametrize("listed", [[], ["hours"], ["date_parts"]])
+@pytest.mark.parametrize(
+    "new", [{"requires": ["date_parts"]}, {"queries": [Query(measures=["rebates"], by=["date:weekday"])]}]
+)
+async def test_it_gets_a_new_kind_of_query_only_if_its_catalog_lists_it(changed, listed, new):
+    path = changed(f"\ncatalog = lambda: {{'features': {listed}}}\nanswer = lambda task: 'Asked.'\n")
+    [reply] = await replies(path, TASK.model_copy(update=new))
+    refusal = "The specialist of finance does not know this kind of question (date_parts)."
+    assert (reply.text, reply.failure) == (("Asked.", None) if listed == ["date_parts"] else ("", refusal))

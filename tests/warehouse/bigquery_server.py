@@ -12,6 +12,8 @@ FIELD_TYPES = {
     "VARCHAR": "STRING",
     "DOUBLE": "FLOAT",
     "BIGINT": "INTEGER",
+    "HUGEINT": "INTEGER",
+    "DECIMAL": "NUMERIC",
     "TIMESTAMP": "DATETIME",
     "TIMESTAMP WITH TIME ZONE": "TIMESTAMP",
 }
@@ -49,9 +51,13 @@ class BigQueryServer(StandIn):
             return error(403, "accessDenied", "Access Denied: Table p:shop.sales")
         except duckdb.Error as failure:
             return error(400, "invalidQuery", str(failure))
-        fields = [{"name": f"f{index}", "type": FIELD_TYPES.get(name, name)} for index, name in enumerate(types)]
+        fields = [{"name": f"f{index}", "type": field_type(name)} for index, name in enumerate(types)]
         cells = [{"f": [{"v": encoded(value)} for value in row]} for row in rows]
         return 200, {**JOB, "jobComplete": True, "schema": {"fields": fields}, "rows": cells, "totalRows": len(rows)}
+
+
+def field_type(name):
+    return FIELD_TYPES.get(name.partition("(")[0], name)
 
 
 def encoded(value):

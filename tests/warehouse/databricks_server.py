@@ -15,7 +15,13 @@ from tests.warehouse.stand_in import Denied, StandIn
 OK = t.TStatus(t.TStatusCode.SUCCESS_STATUS)
 STATE = t.TOperationState
 PARSERS = {"STRING": str, "DOUBLE": float, "DATE": date.fromisoformat}
-TYPES = {"VARCHAR": "STRING", "INTEGER": "BIGINT", "TIMESTAMP WITH TIME ZONE": "TIMESTAMP"}
+TYPES = {
+    "VARCHAR": "STRING",
+    "INTEGER": "BIGINT",
+    "HUGEINT": "BIGINT",
+    "DECIMAL": "DOUBLE",
+    "TIMESTAMP WITH TIME ZONE": "TIMESTAMP",
+}
 
 
 class DatabricksServer(StandIn):
@@ -89,7 +95,7 @@ def new_handle():
 
 
 def finished(types, rows):
-    types = [TYPES.get(name, name) for name in types]
+    types = [TYPES.get(name.partition("(")[0], name) for name in types]
     entries = [t.TTypeEntry(t.TPrimitiveTypeEntry(getattr(t.TTypeId, f"{name}_TYPE"))) for name in types]
     schema = t.TTableSchema([t.TColumnDesc(f"f{at}", t.TTypeDesc([entry]), at) for at, entry in enumerate(entries)])
     columns = [column(name, [row[at] for row in rows]) for at, name in enumerate(types)]
@@ -104,7 +110,7 @@ def finished(types, rows):
 def column(kind, values):
     nulls = sum(1 << at for at, value in enumerate(values) if value is None).to_bytes(len(values) // 8 + 1, "little")
     if kind == "DOUBLE":
-        return t.TColumn(doubleVal=t.TDoubleColumn([value or 0 for value in values], nulls))
+        return t.TColumn(doubleVal=t.TDoubleColumn([float(value or 0) for value in values], nulls))
     if kind == "BIGINT":
         return t.TColumn(i64Val=t.TI64Column([value or 0 for value in values], nulls))
     return t.TColumn(stringVal=t.TStringColumn([str(value) for value in values], nulls))

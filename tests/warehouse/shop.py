@@ -9,6 +9,7 @@ from postroom.schemas.answer import Route
 from postroom.schemas.query import Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Task
+from tests.warehouse import parcels
 
 DATA = r"""
 create table sales (
@@ -34,6 +35,7 @@ insert into stock values
 
 create table tickets as select n as code, 0.1::float8 as fee from generate_series(1, 1200) as numbers(n);
 """
+DATA += parcels.DATA
 
 MEASURES = {
     "revenue": {"table": "sales", "sql": "sum(amount)", "unit": "USD", "published_formula": True},

@@ -35,10 +35,11 @@ def test_the_ten_minutes():
 def test_the_documented_registry_answers():
     Path("semantic.yaml").write_text(*blocks("registry.md", "yaml"))
     Path("orders.csv").write_text(
-        "ordered_on,refunded_on,country,status,amount\n"
-        "2026-01-05,,UK,paid,75\n2026-01-06,2026-02-01,GB,refunded,25\n2026-01-07,,NO,paid,900\n"
+        "order_id,ordered_on,refunded_on,country,status,amount\n"
+        "A1,2026-01-05,,UK,paid,75\nA2,2026-01-06,2026-02-01,GB,refunded,25\nA3,2026-01-07,,NO,paid,900\n"
     )
     Path("counts.csv").write_text("counted_on,depot_country,damaged,units\n2026-01-05,GB,false,3\n")
+    assert "No problems" in postroom("check")
     assert "25.0%" in postroom("ask 'refund rate in Britain'")
 
 
@@ -52,7 +53,7 @@ def test_the_documented_connections_are_valid():
 @pytest.mark.parametrize(
     ("page", "sections"),
     [
-        ("registry.md", "Registry Calendar Team Table Dimension Measure MeasureRatio"),
+        ("registry.md", "Registry Calendar Team Table Records RecordField Dimension Measure MeasureRatio"),
         ("own-data.md", "DataFile"),
         (
             "warehouses.md",

@@ -95,3 +95,25 @@ def test_check_passes_on_the_server_s_hint(on_postgres):
     [problem] = data_problems(shop(on_postgres, typo={"table": "sales", "sql": "sum(amont)"}), None)
     assert problem.at == ("measures", "typo", "sql")
     assert "sales.amount" in problem.message
+
+
+SALES = {"sales": {"time": "sold", "records": {"noun": "sale", "fields": {"amount": {"sql": "amount"}}}}}
+
+
+async def test_an_asker_s_records_are_only_her_own(specialist_for, as_user):
+    specialist = specialist_for(shop(as_user, SALES))
+    reply = await reply_to(specialist, "median:sales.amount", user="bo", by=["record:sales.", "date:hour"])
+    assert (figures(reply), figures(reply, "total")) == ([("1", "09:00", 30), ("2", "18:00", 200)], [(115,)])
+    assert "hours" in (await specialist.catalog())[0].features
+
+
+async def test_a_login_that_cannot_itself_read_a_table_lists_it_without_hours(specialist_for, postgres, as_user):
+    postgres.execute("create role doorman login noinherit in role north")
+    connection = as_user | {"dsn": postgres.dsn("doorman"), "as_user": {"roles": {"ana": "north"}}}
+    assert (await specialist_for(shop(connection)).catalog())[0].features == ["date_parts", "records"]
+
+
+def test_check_finds_a_field_that_is_nan(on_postgres):
+    table = {"sql": "select 'NaN'::float8 as n", "records": {"noun": "row", "fields": {"n": {"sql": "n"}}}}
+    [problem] = data_problems(shop(on_postgres, {"odd": table}), None)
+    assert "NaN" in problem.message

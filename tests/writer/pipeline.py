@@ -1,4 +1,4 @@
-"""Route, the real SQL specialists and writer, joined by hand, so that a test starts from a Reading."""
+"""Route, the real SQL specialists and writer, joined by hand, so that a test starts from a plan."""
 
 from datetime import date
 from pathlib import Path
@@ -6,8 +6,11 @@ from pathlib import Path
 from pytest import approx
 
 from postroom.registry.catalog import Catalogs
+from postroom.schemas import plan
 from postroom.schemas.memory import Memory
-from postroom.schemas.query import Order, Period, Query, Threshold
+from postroom.schemas.plan import All, Arith, Change, Measure, Names, Number, Over, Scope, Share, Show, Top, Where
+from postroom.schemas.plan_json import encode
+from postroom.schemas.query import Period
 from postroom.schemas.reading import Reading
 from postroom.schemas.task import Task
 from postroom.schemas.turn import Findings, Read, Turn
@@ -26,26 +29,55 @@ def days(start, end):
     return Period(start=date.fromisoformat(start), end=date.fromisoformat(end))
 
 
-def query(measures, by="", period=None, top=None, bottom=None, rank=None, having=(), exclude=None, per=None, **filters):
-    """A Query in short: `query("sales cost", by="store", top=3, country=["Peru"])`."""
-    measures, limit = measures.split(), top or bottom
-    return Query(
-        measures=measures,
-        by=by.split(),
-        period=period,
-        filters=filters,
-        exclude=exclude or {},
-        order=Order(measure=rank or measures[0], direction="desc" if top else "asc") if limit else None,
-        limit=limit,
-        per=per,
-        having=[Threshold(measure=measure, op=op, value=value) for measure, op, value in having],
-    )
+def scope(period=None, exclude=None, **filters):
+    keep, drop = (tuple(Names(axis, tuple(names)) for axis, names in each.items()) for each in (filters, exclude or {}))
+    return Scope(keep, drop, period)
 
 
-def figures(*parts, **fields):
-    """A Reading of the queries and derivations given."""
-    queries = [part for part in parts if isinstance(part, Query)]
-    return Reading(kind="figures", queries=queries, derive=[part for part in parts if part not in queries], **fields)
+def columns_of(columns):
+    """From the names of measures, one expression, or several."""
+    if isinstance(columns, str):
+        return tuple(map(Measure, columns.split()))
+    return tuple(columns) if isinstance(columns, list | tuple) else (columns,)
+
+
+def rows(by, top=None, bottom=None, rank=None, having=(), per=None, skip=0):
+    chosen = All(tuple(by.split()))
+    for figure, comparator, bar in having:
+        right = Number(bar) if isinstance(bar, int | float) else bar
+        chosen = Where(chosen, plan.Test(*columns_of(figure), comparator, right))
+    if top or bottom:
+        return Top(chosen, columns_of(rank)[0], "high" if top else "low", top or bottom, skip, per)
+    return chosen
+
+
+def show(columns, by="", period=None, *, premise=None, **options):
+    """A Show in short: `show("sales cost", by="store", top=3, country=["Peru"])`."""
+    choice = {name: options.pop(name) for name in ("top", "bottom", "rank", "having", "per", "skip") if name in options}
+    chosen = rows(by, **{"rank": columns} | choice) if by else None
+    return Show(columns_of(columns), scope(period, **options), chosen, premise=premise)
+
+
+def change(measures, old, *, relative=False):
+    return [Change(measure, scope(old), relative=relative) for measure in columns_of(measures)]
+
+
+def arithmetic(text):
+    """From "fines % revenue"."""
+    left, operator, right = text.split()
+    return Arith(operator, Measure(left), Measure(right))
+
+
+def share(measure, across="", **part):
+    return Share(Measure(measure), scope(**part), tuple(across.split()))
+
+
+def over(summary, measure, by, **choice):
+    return Over(summary, rows(by, rank=measure, **choice), Measure(measure))
+
+
+def figures(*shows, **fields):
+    return Reading(kind="figures", plan=encode(shows), **fields)
 
 
 def read(reading, home, today, text="a question", progress=False, **fields):
@@ -93,11 +125,14 @@ class Pipeline:
         return Findings.model_validate_json(Findings(**{**dict(first), "replies": replies}).model_dump_json())
 
     async def draft(self, reading, model=None, **options):
-        messages = await Writer(self.registry, self.catalogs, model, clock)(await self.findings(reading, **options))
-        return messages[-1]
+        """The last one, after any further hops."""
+        *_, draft = await Writer(self.registry, self.catalogs, model, clock)(await self.findings(reading, **options))
+        if draft.again:
+            return await self.draft(Memory.model_validate_json(draft.memory).hop.reading, model, **options)
+        return draft
 
-    async def ask(self, *parts, **options):
-        return (await self.draft(figures(*parts), **options)).answer
+    async def ask(self, *shows, **options):
+        return (await self.draft(figures(*shows), **options)).answer
 
 
 JANUARY, FEBRUARY, MARCH = (days(f"2025-0{month}-01", f"2025-0{month + 1}-01") for month in (1, 2, 3))

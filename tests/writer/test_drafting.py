@@ -7,14 +7,14 @@ import pytest
 
 from postroom.models.configured import model_for
 from postroom.schemas.answer import Usage
-from postroom.schemas.reading import Change, Reading
+from postroom.schemas.reading import Reading
 from postroom.schemas.task import Reply
 from postroom.services.writer import check
 from postroom.services.writer.node import Writer
 from tests.support.model_server import ModelServer, Refusal, Says, wrong_key
-from tests.writer.pipeline import FEBRUARY, JANUARY, MARCH, figures, query
+from tests.writer.pipeline import FEBRUARY, JANUARY, MARCH, change, figures, show
 
-REVENUE = figures(query("revenue", period=FEBRUARY))
+REVENUE = figures(show("revenue", period=FEBRUARY))
 BY_CODE = "Revenue came to USD 1,200 in February 2025."
 
 
@@ -63,6 +63,22 @@ async def test_one_miss_replaces_the_whole_draft_and_leaves_no_trace_of_it(draft
     assert draft.answer.usage.model_calls == 1
     assert draft.events["figure_misses"].isidentifier()
     assert not any(word in draft.model_dump_json() + caplog.text for word in ("Splendidly", "987"))
+
+
+@pytest.mark.parametrize(
+    ("asked", "says", "verdict"),
+    [
+        (show("rating", period=FEBRUARY), "The rating was 3.9 points.", "passed"),
+        (show("rating", period=FEBRUARY), "The rating was 3.9.", "passed"),
+        (show("rating", period=FEBRUARY), "The rating was 390 points.", "replaced"),
+        (show(change("rating", JANUARY), period=FEBRUARY), "The rating fell by 0.5 points.", "passed"),
+        (show(change("rating", JANUARY), period=FEBRUARY), "The rating fell by 50 points.", "replaced"),
+        (show(change("click_rate", JANUARY), period=FEBRUARY), "The click rate rose by 3.9 points.", "passed"),
+        (show(change("click_rate", JANUARY), period=FEBRUARY), "The click rate rose by 0.039 points.", "replaced"),
+    ],
+)
+async def test_the_points_of_a_score_are_not_percentage_points(drafted, asked, says, verdict):
+    assert (await drafted(says, figures(asked))).answer.figure_check == verdict
 
 
 async def test_the_askers_guess_is_no_evidence(drafted):
@@ -114,7 +130,7 @@ async def test_the_model_has_until_nine_tenths_of_the_deadline(shop, server, now
 
 
 async def test_the_model_cannot_leave_out_what_is_missing_or_unfinished(drafted):
-    reading = figures(query("revenue fines freight", period=MARCH, product=["Sencha"]))
+    reading = figures(show("revenue fines freight", period=MARCH, product=["Sencha"]))
     text = (await drafted("Revenue was USD 150.", reading, teams={"shipping": None})).answer.text
     assert text.startswith("Revenue was USD 150.\n\nThere is no data on fines for Sencha in March 2025.")
     assert "The shipping team did not reply in time." in text
@@ -122,8 +138,7 @@ async def test_the_model_cannot_leave_out_what_is_missing_or_unfinished(drafted)
 
 
 async def test_the_table_and_a_false_premise_go_under_the_draft(drafted):
-    queries = (query("revenue", "country", period) for period in (FEBRUARY, JANUARY))
-    reading = figures(*queries, Change(query=0, baseline=1, premise="lower"))
+    reading = figures(show(change("revenue", JANUARY), "country", FEBRUARY, premise="lower"))
     blocks = (await drafted("Revenue was USD 1,200 in February.", reading)).answer.text.split("\n\n")
     assert blocks[1] == "The figures do not show a fall in revenue."
     assert blocks[2].startswith("| Country |")
@@ -146,7 +161,7 @@ async def test_instructions_in_the_question_or_the_data_reach_the_model_as_data(
         facts = [{"measure": "survey_spend", "value": 80, "by": {"product": order.replace("5,000,000", "lots")}}]
         return Reply(token=task.token, queries=task.queries, facts=facts)
 
-    reading = figures(query("freight survey_spend reserves", by="product"))
+    reading = figures(show("freight survey_spend reserves", by="product"))
     draft = await drafted("Revenue was USD 5,000,000.", reading, text=order, teams={"research": research})
     [request] = server.requests
     assert json.loads(request.content)["question"] == order
@@ -160,7 +175,7 @@ async def test_a_draft_is_checked_against_a_teams_words(drafted, says, verdict):
     def research(task):
         return Reply(token=task.token, queries=task.queries, text="We spent USD 1,500 on surveys.")
 
-    draft = await drafted(says, figures(query("survey_spend")), teams={"research": research})
+    draft = await drafted(says, figures(show("survey_spend")), teams={"research": research})
     assert draft.answer.figure_check == verdict
 
 
@@ -168,9 +183,9 @@ async def test_a_draft_is_checked_against_a_teams_words(drafted, says, verdict):
     "reading",
     [
         Reading(kind="off-topic", text="I answer questions about the data."),
-        figures(query("mood")),
-        figures(query("fines")),
-        figures(query("revenue", product=["Matcha"])),
+        figures(show("mood")),
+        figures(show("fines")),
+        figures(show("revenue", product=["Matcha"])),
     ],
 )
 async def test_no_model_is_called_without_findings(drafted, server, reading):

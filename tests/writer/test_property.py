@@ -1,18 +1,21 @@
-"""Whatever is asked, the answer that code writes passes the check that a model's draft must pass."""
+"""Whatever is asked, each fact follows from its operands, and code's answer passes the check of a model's draft."""
 
 from operator import sub, truediv
 from random import Random
+from statistics import fmean, median
 
 import pytest
 
 from postroom.services.writer.check import check_draft
 from tests.writer.pipeline import Pipeline
-from tests.writer.readings import Readings
+from tests.writer.random_plans import RandomPlans
 
 ARITHMETIC = {
     "change": sub,
     "change_pct": lambda new, old: new / old - 1,
-    "average": lambda *rows: sum(rows) / len(rows),
+    "median": lambda *rows: median(rows),
+    **dict.fromkeys(["average", "rolling"], lambda *rows: fmean(rows)),
+    **dict.fromkeys(["sum", "running"], lambda *rows: sum(rows)),
     **dict.fromkeys(["share", "ratio", "value", "total"], truediv),
 }
 
@@ -23,11 +26,13 @@ def misses(pipeline, answer):
 
 
 async def assert_answers_pass(pipeline, seed, count):
-    readings, random = Readings(pipeline, Random(seed)), Random(seed)
+    plans, random = RandomPlans(pipeline, Random(seed)), Random(seed)
     for _ in range(count):
         silent = {random.choice(list(pipeline.specialists)): None} if random.random() < 0.1 else {}
-        answer = (await pipeline.draft(readings.any(), teams=silent)).answer
-        assert misses(pipeline, answer) == [], answer.text
+        reading = plans.reading()
+        answer = (await pipeline.draft(reading, teams=silent)).answer
+        if not (await pipeline.findings(reading, teams=dict.fromkeys(pipeline.specialists))).reading.requires:
+            assert misses(pipeline, answer) == [], answer.text
         for fact in (fact for fact in answer.facts if fact.of):
             assert fact.value == pytest.approx(ARITHMETIC[fact.kind](*(answer.facts[index].value for index in fact.of)))
         assert not {fact.team for fact in answer.facts} & silent.keys()

@@ -4,11 +4,10 @@ import pytest
 
 from postroom.schemas.answer import Missing, Usage
 from postroom.schemas.query import Fact
-from postroom.schemas.reading import Change, Difference, Ratio
 from postroom.schemas.task import Reply
-from tests.writer.pipeline import FEBRUARY, JANUARY, figures, lead, query, values
+from tests.writer.pipeline import FEBRUARY, JANUARY, arithmetic, change, figures, lead, show, values
 
-SURVEYS = query("survey_spend", period=FEBRUARY, product=["Sencha"])
+SURVEYS = show("survey_spend", period=FEBRUARY, product=["Sencha"])
 
 
 def replying(*facts, echo=None, **fields):
@@ -30,8 +29,8 @@ def replying(*facts, echo=None, **fields):
     ],
 )
 async def test_a_missing_team_is_named_and_nothing_is_derived_from_it(shop, team, why, fault):
-    ratio = Ratio(query=0, numerator="fines", denominator="revenue", percent=True)
-    draft = await shop.draft(figures(query("revenue fines"), ratio, Difference(query=0)), teams={"finance": team})
+    asked = show([arithmetic("fines % revenue"), arithmetic("revenue - fines")])
+    draft = await shop.draft(figures(asked), teams={"finance": team})
     answer = draft.answer
     assert (answer.status, answer.missing) == ("partial", [Missing(what="finance", why=why)])
     assert [(fact.kind, fact.measure) for fact in answer.facts] == [("value", "revenue")]
@@ -42,9 +41,9 @@ async def test_a_missing_team_is_named_and_nothing_is_derived_from_it(shop, team
 @pytest.mark.parametrize(
     "asked",
     [
-        query("revenue", by="product", top=1, rank="fines"),
-        query("revenue", by="product", having=[("fines", ">", 30)]),
-        query("fines revenue", by="product", top=2),
+        show("revenue", by="product", top=1, rank="fines"),
+        show("revenue", by="product", having=[("fines", ">", 30)]),
+        show("fines revenue", by="product", top=2),
     ],
 )
 async def test_no_rows_are_picked_without_the_measure_that_picks_them(shop, asked):
@@ -53,37 +52,35 @@ async def test_no_rows_are_picked_without_the_measure_that_picks_them(shop, aske
 
 
 async def test_half_a_ratio_measure_is_no_answer(shop):
-    answer = await shop.ask(query("freight_rate"), teams={"shipping": None})
+    answer = await shop.ask(show("freight_rate"), teams={"shipping": None})
     assert (answer.status, answer.facts) == ("failed", [])
 
 
 async def test_a_change_covers_only_the_measures_that_arrived(shop):
-    queries = [query("fines revenue", "country", period) for period in (FEBRUARY, JANUARY)]
-    answer = await shop.ask(*queries, Change(query=0, baseline=1), teams={"finance": None})
+    answer = await shop.ask(show(change("fines revenue", JANUARY), "country", FEBRUARY), teams={"finance": None})
     assert (answer.status, {fact.measure for fact in answer.facts}) == ("partial", {"revenue"})
 
 
 async def test_rows_are_not_ranked_by_a_change_that_is_missing(shop):
-    queries = [query("fines revenue", "country", period) for period in (FEBRUARY, JANUARY)]
-    answer = await shop.ask(*queries, Change(query=0, baseline=1, rank="desc", limit=1), teams={"finance": None})
+    answer = await shop.ask(show(change("fines revenue", JANUARY), "country", FEBRUARY, top=1), teams={"finance": None})
     assert (answer.status, answer.facts) == ("failed", [])
 
 
 async def test_with_no_reply_the_fault_is_ours(shop):
-    answer = await shop.ask(query("fines freight"), teams={"finance": None, "shipping": None})
+    answer = await shop.ask(show("fines freight"), teams={"finance": None, "shipping": None})
     assert (answer.status, answer.facts) == ("failed", [])
     assert [each.what for each in answer.missing] == ["finance", "shipping"]
     assert "no fault of the question" in lead(answer)
 
 
 async def test_a_measure_with_no_source_beside_one_that_has(shop):
-    answer = await shop.ask(query("revenue mood"))
+    answer = await shop.ask(show("revenue mood"))
     assert (answer.status, values(answer)) == ("partial", [(1800,)])
     assert answer.missing == [Missing(what="mood", why="No team has a source for mood.")]
 
 
 async def test_a_filter_that_a_measure_lacks_never_gives_the_unfiltered_total(shop):
-    answer = await shop.ask(query("stock", country=["Peru"]))
+    answer = await shop.ask(show("stock", country=["Peru"]))
     assert (answer.status, answer.facts) == ("cannot", [])
     assert answer.text == "I cannot answer that. The data for stock has no country."
 
@@ -109,8 +106,7 @@ async def test_a_reply_with_no_echo_is_flagged(shop, text):
 
 
 async def test_nothing_is_derived_from_a_text_reply(shop):
-    ratio = Ratio(query=0, numerator="survey_spend", denominator="revenue")
-    answer = await shop.ask(query("survey_spend revenue"), ratio, teams={"research": replying(text="USD 80.")})
+    answer = await shop.ask(show(arithmetic("survey_spend / revenue")), teams={"research": replying(text="USD 80.")})
     assert (answer.status, values(answer, "ratio")) == ("partial", [])
     assert "The research team replied in words" in answer.text
 
@@ -135,7 +131,7 @@ async def test_another_scope_withholds_figures_and_words_alike(shop, echo, aspec
 
 async def test_the_order_of_a_list_is_no_difference(shop):
     team = replying({}, echo={"filters": {"product": ["Oolong", "Sencha"]}})
-    answer = await shop.ask(query("survey_spend", product=["Sencha", "Oolong"]), teams={"research": team})
+    answer = await shop.ask(show("survey_spend", product=["Sencha", "Oolong"]), teams={"research": team})
     assert values(answer) == [(80,)]
 
 
@@ -155,25 +151,22 @@ async def test_the_order_of_a_list_is_no_difference(shop):
     ],
 )
 async def test_facts_that_do_not_fit_the_task_are_withheld(shop, facts):
-    answer = await shop.ask(query("survey_spend revenue", "month", FEBRUARY), teams={"research": replying(*facts)})
+    answer = await shop.ask(show("survey_spend revenue", "month", FEBRUARY), teams={"research": replying(*facts)})
     assert (answer.status, {(fact.measure, fact.value) for fact in answer.facts}) == ("partial", {("revenue", 1200)})
     assert "The research team's figures are withheld" in answer.text
 
 
-@pytest.mark.parametrize(
-    ("step", "kind"),
-    [(Ratio(query=0, numerator="survey_spend", denominator="revenue"), "ratio"), (Difference(query=0), "change")],
-)
-async def test_two_teams_figures_are_combined_only_when_both_confirm_the_scope(shop, step, kind):
-    asked = query("survey_spend revenue")
-    assert values(await shop.ask(asked, step, teams={"research": replying({})}), kind)
-    answer = await shop.ask(asked, step, teams={"research": replying({}, echo=False)})
+@pytest.mark.parametrize(("operator", "kind"), [("/", "ratio"), ("-", "change")])
+async def test_two_teams_figures_are_combined_only_when_both_confirm_the_scope(shop, operator, kind):
+    asked = show(arithmetic(f"survey_spend {operator} revenue"))
+    assert values(await shop.ask(asked, teams={"research": replying({})}), kind)
+    answer = await shop.ask(asked, teams={"research": replying({}, echo=False)})
     assert (answer.status, values(answer), values(answer, kind)) == ("partial", [(80,), (1800,)], [])
 
 
 async def test_a_teams_rows_are_put_in_order_but_must_pass_the_threshold_that_it_echoes(shop):
     rows = [{"by": {"product": name}, "value": value} for name, value in [("A", 1), ("B", 9), ("C", 5), ("D", 7)]]
-    asked = query("survey_spend", by="product", bottom=2, having=[("survey_spend", ">", 2)])
+    asked = show("survey_spend", by="product", bottom=2, having=[("survey_spend", ">", 2)])
     assert values(await shop.ask(asked, teams={"research": replying(*rows[1:])})) == [("C", 5), ("D", 7)]
     assert (await shop.ask(asked, teams={"research": replying(*rows)})).status == "failed"
 
@@ -184,11 +177,11 @@ async def test_a_teams_rows_are_put_in_order_but_must_pass_the_threshold_that_it
 )
 async def test_a_team_may_leave_the_ranking_to_us_if_it_sends_every_row(shop, echo, top):
     team = replying({"by": {"product": "A"}, "value": 1}, {"by": {"product": "B"}, "value": 9}, echo=echo)
-    answer = await shop.ask(query("survey_spend", by="product", top=1), teams={"research": team})
+    answer = await shop.ask(show("survey_spend", by="product", top=1), teams={"research": team})
     assert (values(answer), bool(answer.missing)) == (top, not top)
 
 
 async def test_names_in_the_data_stay_text(shop):
     rows = [{"by": {"product": "# A | *b* <i>\n[c](d)\x1b[2J"}}, {"by": {"product": "Plain"}, "value": 1}]
-    answer = await shop.ask(query("survey_spend", by="product"), teams={"research": replying(*rows)})
+    answer = await shop.ask(show("survey_spend", by="product"), teams={"research": replying(*rows)})
     assert "| # A \\| \\*b\\* \\<i> \\[c\\](d) \\[2J | USD 80 |" in answer.text

@@ -4,27 +4,40 @@ from datetime import date
 
 import pytest
 
-from postroom.language.describe import describe_reading, during
+from postroom.language.describe import during
 from postroom.language.display import display
+from postroom.plans.describe import describe
 from postroom.registry.catalog import Catalogs
-from postroom.schemas.reading import Change, Share
+from postroom.schemas.plan import Change
 from postroom.schemas.task import Catalog
 from postroom.services.writer.node import Writer
-from tests.writer.pipeline import FEBRUARY, JANUARY, clock, days, figures, query
+from tests.writer.pipeline import (
+    FEBRUARY,
+    JANUARY,
+    clock,
+    days,
+    figures,
+    scope,
+    share,
+    show,
+)
 
 
 @pytest.mark.parametrize(
     ("value", "unit", "text"),
     [
         (1234567.89, "USD", "USD 1,234,568"),
-        (1200.5, "USD", "USD 1,201"),
+        (10_200.5, "USD", "USD 10,201"),
+        (9_999.5, "USD", "USD 9,999.50"),
+        (1200, "USD", "USD 1,200"),
         (-12.5, "USD", "-USD 12.50"),
         (0.004, "USD", "USD 0.0040"),
         (-1e-15, "USD", "USD 0"),
         (0.874, "percent", "87.4%"),
         (0.0109, "percent", "1.09%"),
         (0.9997, "percent", "99.97%"),
-        (0.031, "points", "3.10 points"),
+        (0.031, "percentage points", "3.10 points"),
+        (3.9, "points", "3.90 points"),
         (3, "ratio", "3.00"),
         (830, "count", "830"),
         (1, "units", "1 unit"),
@@ -54,10 +67,10 @@ def test_periods_follow_the_fiscal_year_and_name_their_last_day(shop, start, end
 
 
 def test_what_was_understood_holds_every_part_of_the_reading(shop):
-    scope = {"exclude": {"product": ["Oolong"]}, "having": [("click_rate", ">=", 0.0125)], "country": ["UK", "Peru"]}
-    new, old = (query("revenue", "product", period, bottom=5, **scope) for period in (FEBRUARY, JANUARY))
-    steps = [Share(query=0, across=["product"]), Change(query=0, baseline=1)]
-    assert describe_reading([new, old], steps, shop.registry) == (
+    choice = {"exclude": {"product": ["Oolong"]}, "having": [("click_rate", ">=", 0.0125)], "country": ["UK", "Peru"]}
+    column = Change(share("revenue", "product"), scope(JANUARY))
+    asked = show(column, "product", FEBRUARY, bottom=5, rank="revenue", **choice)
+    assert describe((asked,), shop.registry) == (
         "revenue in countries UK and Peru excluding product Oolong by product, "
         "February 2025 (2025-02-01 to 2025-02-28), with click rate of at least 1.25%, the 5 lowest by revenue, "
         "as a share of all products, compared with January 2025 (2025-01-01 to 2025-01-31)"
@@ -70,6 +83,6 @@ def test_what_was_understood_holds_every_part_of_the_reading(shop):
 async def test_a_table_of_monthly_figures_covers_whole_months(shop, first, last):
     catalogs = Catalogs(shop.registry)
     catalogs.add("sales", Catalog(table="sales", first_date=first, last_date=last))
-    findings = await shop.findings(figures(query("revenue", "month", days("2025-01-01", "2025-03-01"))))
+    findings = await shop.findings(figures(show("revenue", "month", days("2025-01-01", "2025-03-01"))))
     [draft] = await Writer(shop.registry, catalogs, None, clock)(findings)
     assert "covers only" not in draft.answer.text

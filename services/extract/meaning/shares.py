@@ -1,97 +1,169 @@
-"""Tells the part from the whole in a question about a share."""
+"""Makes the plan's figure a share, and works out which words name the part and which the whole."""
 
-from postroom.language.display import RATES, plural
-from postroom.schemas.memory import Ask
-from postroom.services.extract.doubts import Doubt, Refusal, Unread, Way
-from postroom.services.extract.grammar.said import Said
-from postroom.services.extract.scanning.tokens import Token
-from postroom.services.extract.scanning.vocabulary import Vocabulary
+from dataclasses import dataclass, replace
 
-_STAYS_IN_THE_WHOLE = {"of", "the", "our", "in", "for", "on", "at", "during", "within"}
+from postroom.schemas.axes import TIMELINES
+from postroom.schemas.plan import EVERYTHING, Arith, Change, Expr, Measure, Names, Scope, Share, Show, axes_of
+from postroom.services.extract.grammar.phrases import VERB, Bound, Cue, Group, Move, Named, Rank, Ref, Term
+from postroom.services.extract.meaning.clause import Clause, Context, Doubt
+from postroom.services.extract.meaning.columns import figures_of, is_a_selection, step_in, with_rows, with_step
+from postroom.services.extract.meaning.scopes import names_in
 
-
-def whole_of(said: Said, ask: Ask, vocabulary: Vocabulary) -> list[str] | None:
-    """The dimensions that the whole spans. Null for a measure that is a percentage already."""
-    word = said.found["share"]
-    if all(vocabulary.unit(name) in RATES for name in ask.measures):
-        if _is_percent(word) or word.words[0] == "how" or "of" in _lead_after(said, word):
-            return None
-        raise Unread(word)
-    if len(said.ask.periods) > 1 and not said.marks & {"versus", "compare"} and not (ask.filters or ask.by):
-        raise Refusal("I cannot give one period as a share of another. Ask for the share by month or by quarter.")
-    whole = _words_of_the_whole(said, word)
-    _check_whole(said, word, whole, vocabulary)
-    if said.groups:
-        whole += [token for token in said.tokens if token.start > word.start and token.lead in (("for",), ("in",))]
-    inside = {token.key for token in whole if token.kind == "value"}
-    if spanned := [token.key for token in whole if token.kind == "dimension" and token.key in said.cleared]:
-        return spanned
-    outside = [name for name in (*said.ask.filters, *said.ask.exclude) if name not in inside]
-    outside += [
-        token.key for token in said.tokens if token.kind == "value" and token not in whole and token.key in inside
-    ]
-    asked_rows = [name for name in ask.row_dimensions if name not in said.groups or not outside]
-    if asked_rows and (not outside or said.ask.rank):
-        return asked_rows
-    parts = list(dict.fromkeys(outside)) or list(ask.filters) or list(ask.exclude) or ask.by
-    if not parts and word.words[0] == "how":
-        return None
-    if not parts:
-        rows = [vocabulary.registry.dimension_label(name) for name in vocabulary.dimensions_of(ask.measures)]
-        raise Doubt("Whose share do you want?", [Way(f"by {row}", f"by {row}") for row in rows], None, ["value"])
-    if len(parts) == 1 or (any(token.kind == "total" for token in whole) and word.follows("as")):
-        return parts
-    labels = [f"all {plural(vocabulary.registry.dimension_label(name))}" for name in parts]
-    raise Doubt("A share of what?", [Way(label, f"share of {label} ,") for label in labels], (word.start, word.end))
+_VERBS = (VERB, Cue("earns"), Cue("drives"))
 
 
-def _check_whole(said: Said, word: Token, whole: list[Token], vocabulary: Vocabulary) -> None:
-    """A share is of a measure's total. It is not of a number of rows, nor of one row beside the part."""
-    following = said.tokens[said.tokens.index(word) + 1 :][:1]
-    if said.bounds and (noun := next((each for each in following if each.kind in ("dimension", "grain")), None)):
-        rows = plural(vocabulary.registry.dimension_label(noun.key))
-        raise Refusal(f'I can count those {rows}, but not give them as a share. Ask "how many {rows}".')
-    parts = [token for token in said.tokens if token.kind == "value" and token.start < word.start]
-    for part in parts:
-        beside = [token.names[0] for token in whole if token.kind == "value" and token.key == part.key]
-        other = next((name for name in beside if name != part.names[0]), None)
-        if other and "excluded" not in (token.sense for token in (part, *whole)):
-            rows = plural(vocabulary.registry.dimension_label(part.key))
-            instead = f"{part.names[0].value} vs {other.value}"
-            raise Refusal(f'I can give a share of all {rows}, but not of the ones you name. Ask for "{instead}".')
+def share(show: Show, clause: Clause, context: Context) -> Show:
+    """In "what share of A is B" the part comes after the verb. In "B's share of A" it comes first."""
+    cue = next((each for each in clause.all(Cue) if each.kind in ("share", "part")), None)
+    if cue is None or _is_read_elsewhere(show, clause) or _is_one_already(show, clause, context):
+        return show
+    if _is_of_a_condition(show, clause):
+        return as_share(show, part=Scope(where=show.scope.where))
+    wording = _Wording.around(cue, clause)
+    within = wording.within(show)
+    if show.rows and _is_of_a_ranking(show, wording):
+        if wording.sums_the_ranked:
+            return as_share(with_rows(show, ()), part=Scope(among=(show.rows,)))
+        return as_share(show, within=within)
+    if part := wording.part(show):
+        return as_share(show, part=names_in(Clause((part,))), within=within)
+    if wording.points_at_the_rows(show):
+        names = tuple(each for each in show.scope.keep if each.axis == show.axes[0])
+        return as_share(with_rows(show, ()), part=Scope(keep=names))
+    whole = Scope(keep=tuple(Names(each.axis, each.values) for each in wording.between if each.keep))
+    return as_share(show, whole, within=within)
 
 
-def is_a_percent_change(said: Said) -> bool:
-    """Whether "percent" only says how to give a change."""
-    word = said.found["share"]
-    has_a_change = bool({"change", "steps"} & said.found.keys()) or (
-        said.compares and "of" not in _lead_after(said, word)
-    )
-    if has_a_change and _is_percent(word) and "of" not in _lead_after(said, word):
-        return True
-    after = [token.kind for token in said.tokens if token.start > word.start][:2]
-    if after == ["measure", "change"] and said.found["change"].words == ("growth",):
-        raise Refusal("I cannot give a share of a change. Ask for the change by row, or for the share in each period.")
+def is_a_share_of_rows(clause: Clause) -> bool:
+    """As in "what share of stores made a loss"."""
+    match clause.following(Cue("share")):
+        case Group(role="bare", is_plural=True):
+            return clause.has(Bound, Move)
     return False
 
 
-def _is_percent(word: Token) -> bool:
-    return word.words[0].startswith(("per", "%", "pct"))
+def _is_read_elsewhere(show: Show, clause: Clause) -> bool:
+    """After a change, "as a percentage" is of that change."""
+    if is_a_share_of_rows(clause) or clause.has(Move) or clause.against("%"):
+        return True
+    names_no_part = not clause.has(Named, Group, Bound, Term)
+    return step_in(show, Change) is not None and (clause.has(Rank) or names_no_part)
 
 
-def _lead_after(said: Said, word: Token) -> tuple[str, ...]:
-    return next((token.lead for token in said.tokens if token.start > word.start), ())
+def _is_one_already(show: Show, clause: Clause, context: Context) -> bool:
+    is_the_same_share = step_in(show, Share) is not None and not clause.has(Named, Group, Bound, Rank)
+    return _is_a_percentage(figures_of(show)[0], context) or is_the_same_share
 
 
-def _words_of_the_whole(said: Said, word: Token) -> list[Token]:
-    """Those from "share" up to the verb: "share [of online revenue in Peru] came from Tea"."""
-    whole: list[Token] = []
-    links = _STAYS_IN_THE_WHOLE | ({"from", "to"} if word.follows("as") else set())  # No verb follows "as a share".
-    for token in said.tokens[said.tokens.index(word) + 1 :]:
-        is_scope = token.kind in ("value", "measure", "total", "period", "all", "and", "not") or (
-            token.kind == "dimension" and token.key in said.cleared
-        )
-        if not is_scope or not set(token.lead) <= links:
-            break
-        whole.append(token)
-    return whole
+def _is_a_percentage(figure: Expr, context: Context) -> bool:
+    if isinstance(figure, Measure):
+        return context.vocabulary.registry.measures[figure.name].unit == "percent"
+    return isinstance(figure, Arith) and figure.operator == "%"
+
+
+def _has_named_rows(show: Show) -> bool:
+    return any(axis not in TIMELINES for axis in show.axes)
+
+
+def _is_of_a_condition(show: Show, clause: Clause) -> bool:
+    """As in "what share of orders were over 100"."""
+    has_another_part = clause.has(Named) or _has_named_rows(show)
+    return bool(show.scope.where) and (clause.has(Bound) or not has_another_part)
+
+
+def _is_of_a_ranking(show: Show, wording: "_Wording") -> bool:
+    """As in "the top 3 stores' share of revenue"."""
+    ranks_one_axis = is_a_selection(show) and len(show.axes) == 1 and wording.clause.has(Rank)
+    return ranks_one_axis and not (wording.clause.groups("which") or wording.before or wording.after)
+
+
+@dataclass(frozen=True)
+class _Wording:
+    """Where a clause's names stand: before the word "share", between it and the verb, or after the verb."""
+
+    clause: Clause
+    at: int
+    verb: int
+    """With no verb, the clause's end."""
+    before: list[Named]
+    between: list[Named]
+    after: list[Named]
+
+    @classmethod
+    def around(cls, cue: Cue, clause: Clause) -> "_Wording":
+        phrases, at = clause.phrases, clause.place(cue)
+        verb = next((index for index in range(at, len(phrases)) if phrases[index] in _VERBS), len(phrases))
+        before, between, after = (Clause(each).all(Named) for each in (phrases[:at], phrases[at:verb], phrases[verb:]))
+        return cls(clause, at, verb, before, between, after)
+
+    @property
+    def pointer(self) -> Ref | None:
+        return next((ref for ref in self.clause.all(Ref) if self.clause.place(ref) > self.at), None)
+
+    @property
+    def sums_the_ranked(self) -> bool:
+        """In "what share comes from the top 3 stores" the three are one part."""
+        place = self.clause.place(self.clause.all(Rank)[0])
+        has_a_verb = self.verb < len(self.clause.phrases)
+        return place > self.verb or (place < self.at and has_a_verb)
+
+    def within(self, show: Show) -> tuple[str, ...]:
+        """The axes whose every value has a whole of its own, as in "York's share of each month"."""
+        clause = self.clause
+        axes = tuple(group.axis for group in clause.groups("each", "per") if clause.place(group) > self.at)
+        has_another_part = clause.has(Named, Ref) or bool(show.scope.where)
+        return axes if has_another_part or set(axes) != set(show.axes) else ()
+
+    def part(self, show: Show) -> Named | None:
+        """The name that sets the part apart, if one does."""
+        previous, has_rows = self.clause.phrases[self.at - 1], _has_named_rows(show)
+        is_possessive = self.before[-1:] == [previous]
+        if self.after and not is_possessive:
+            return self.after[0]
+        leads_to_the_share = is_possessive or previous == VERB
+        if self.before and (leads_to_the_share or not has_rows):
+            return self.before[-1]
+        is_pointed_at = self.pointer is not None and self.clause.place(self.pointer) > self.verb
+        return self.between[-1] if self.between and not (has_rows or is_pointed_at) else None
+
+    def points_at_the_rows(self, show: Show) -> bool:
+        """After figures for York and Bath, "what share are they" sums the two."""
+        are_named = len(show.axes) == 1 and bool(show.scope.kept(show.axes[0]))
+        return are_named and self.pointer is not None and self.pointer.is_plural
+
+
+def as_share(show: Show, whole: Scope = EVERYTHING, part: Scope | None = None, within: tuple[str, ...] = ()) -> Show:
+    """`part` is what sets the part apart. Without it, that is the rows, or else the scope's last name."""
+    rows = tuple(axis for axis in show.axes if axis not in within and not whole.kept(axis))
+    named_rows = tuple(axis for axis in rows if axis not in TIMELINES)
+    if part is None:
+        part = _implied_part(show.scope, whole, named_rows)
+    if part != EVERYTHING:
+        across = tuple(axis for axis in rows if part.kept(axis) or (axis,) in map(axes_of, part.among))
+    elif rows:
+        across = (named_rows[-1:] if within else named_rows) or rows
+    else:
+        raise Doubt("A share of what? Name the part, or a breakdown.", [], ["name"])
+    scope = _without_part(show.scope, part).narrowed(whole)
+    return with_step(replace(show, scope=scope), Share(show.columns[0], part, across))
+
+
+def _implied_part(scope: Scope, whole: Scope, named_rows: tuple[str, ...]) -> Scope:
+    own = tuple(names for names in scope.keep if names not in whole.keep)
+    if whole.period:
+        return Scope(period=scope.period)
+    if named_rows or scope.among:
+        return Scope(keep=tuple(names for names in own if names.axis in named_rows), among=scope.among)
+    if scope.where:
+        return Scope(where=scope.where)
+    return Scope(keep=own if whole.keep else own[-1:], drop=() if own else scope.drop, outside=scope.outside)
+
+
+def _without_part(scope: Scope, part: Scope) -> Scope:
+    outer = scope.without(*(names.axis for names in (*part.keep, *part.drop)))
+    return replace(
+        outer,
+        where=tuple(each for each in outer.where if each not in part.where),
+        among=tuple(each for each in outer.among if each not in part.among),
+        outside=tuple(each for each in outer.outside if each not in part.outside),
+    )

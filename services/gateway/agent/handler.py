@@ -24,7 +24,7 @@ from starlette.exceptions import HTTPException
 from postroom.schemas.answer import Answer
 from postroom.schemas.question import Question
 from postroom.schemas.record import cause_of
-from postroom.services.gateway.agent.tasks import TaskIds, digest, text_of
+from postroom.services.gateway.agent.tasks import TaskIds, digest, question_in
 from postroom.services.gateway.exchange import GRACE_S, Exchange
 from postroom.services.gateway.identity import Caller
 from postroom.services.gateway.window import Entry
@@ -111,7 +111,7 @@ class Handler(RequestHandler):
             is_retry = any(turn.address.id == question_id for turn in turns)
             if not is_retry and await self._has_ended(turns[-1]):
                 raise errors.UnsupportedOperationError("This task has ended. Follow up with its contextId alone.")
-        question = Question(text=text_of(message), id=question_id, conversation=conversation, progress=True)
+        question = Question(**question_in(message), id=question_id, conversation=conversation, progress=True)
         return await self._exchange.submit(caller, question, context.state["traceparent"])
 
     async def _turns(self, caller: Caller, task_id: str) -> list[Entry]:

@@ -17,7 +17,8 @@ from postroom.services.gateway.suggestions import suggestions
 
 _SKILL = (
     "Answers a question in plain English about the company's measures: values, trends, rankings and comparisons. "
-    'Send follow-ups in the same context. "What can I ask?" lists the measures. Pass figures on unchanged.'
+    'Send follow-ups in the same context. "What can I ask?" lists the measures. Pass figures on unchanged. '
+    'A data part {"plan": ...} asks an earlier answer\'s plan again, in place of the text.'
 )
 
 
@@ -70,7 +71,7 @@ def _card(context: Context, url: str) -> AgentCard:
             AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=each) for each in ("1.0", "0.3")
         ],
         capabilities=AgentCapabilities(streaming=True, push_notifications=False),
-        default_input_modes=["text/plain"],
+        default_input_modes=["text/plain", "application/json"],
         default_output_modes=["text/markdown", "text/plain", "application/json"],
         skills=[skill, *_path_skills(context)],
     )

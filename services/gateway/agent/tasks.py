@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from hashlib import blake2b
+from typing import Any
 
 from a2a.types import Artifact, Message, Part, Role, Task, TaskState, TaskStatus
 from a2a.utils.errors import ContentTypeNotSupportedError
-from google.protobuf.json_format import ParseDict
+from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.struct_pb2 import Value
 
 from postroom.schemas.answer import Answer, Progress
@@ -22,10 +23,15 @@ def digest(*parts: str) -> str:
     return blake2b(repr(parts).encode(), digest_size=12).hexdigest()
 
 
-def text_of(message: Message) -> str:
-    if any(part.WhichOneof("content") != "text" for part in message.parts):
-        raise ContentTypeNotSupportedError("Send the question as text parts only.")
-    return "\n".join(part.text for part in message.parts)
+def question_in(message: Message) -> dict[str, Any]:
+    """The fields of a Question that a message gives: its text, and a `plan` or a `context` from a data part."""
+    fields: dict[str, Any] = {"text": "\n".join(part.text for part in message.parts if part.HasField("text"))}
+    for part in (part for part in message.parts if not part.HasField("text")):
+        data = MessageToDict(part.data.struct_value)
+        if not data or not data.keys() <= {"plan", "context"}:
+            raise ContentTypeNotSupportedError("Send text parts, or a data part with only `plan` or `context`.")
+        fields |= data
+    return fields
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,33 @@
-"""Which charts an Answer gets: lines for a trend, bars for a ranking. They show its facts and compute nothing."""
+"""Which charts an Answer gets. They show its facts and compute nothing.
 
+Time is drawn as lines, bands as a histogram and all else as bars, unless the plan wishes for another form that fits.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from postroom.language.calendar import lasting
-from postroom.language.describe import day_name, describe_filters, period_name
+from postroom.language.calendar import bucket
+from postroom.language.describe import describe_filters, period_name
 from postroom.language.display import display, listing
+from postroom.plans.units import adds_up, is_distinct, is_level
 from postroom.schemas.answer import Answer
+from postroom.schemas.axes import TIMELINES, is_of_dates
 from postroom.schemas.base import Value
-from postroom.schemas.query import Fact, Grain, Query
+from postroom.schemas.plan import Chart as Form
+from postroom.schemas.plan import Plan, Show, Top, layers_of, leaves_of
+from postroom.schemas.query import Fact
 from postroom.schemas.registry import Registry
-from postroom.services.gateway.page.rows import Names, label_of, rows_of
+from postroom.services.gateway.page.columns import Column, Names, plan_of, values_of, worked_out
+from postroom.services.gateway.page.positions import is_numeric, is_ordered, label_of, positions
 
 MAX_CHARTS = 4
 MAX_SERIES = 8
 MAX_BARS = 12
-MAX_POINTS = 2_000
 
-Points = dict[Names, Fact]
+Split = dict[Names, dict[str | None, Fact]]
+"""For each row of the other axes, its facts along one."""
 
 
 class Series(Value):
@@ -29,107 +39,158 @@ class Series(Value):
 
 class Chart(Value):
     kind: Literal["trend", "ranking"]
+    """Whether the labels run in their own order, as months and bands do, or in the Answer's."""
+    form: Form
     title: str
     unit: str
     labels: list[str]
     series: list[Series]
     unfinished: bool = False
     """Whether a trend's last period is still running, so that a fall may be no fall."""
+    note: str = ""
+    """Says so if the form that was wished for is not the one drawn."""
 
 
 def charts_of(answer: Answer, registry: Registry, today: date) -> list[Chart]:
+    plan = plan_of(answer, registry)
     # Scopes that differ only in their filters or period are compared on one axis.
-    groups: dict[tuple[str, tuple[str, ...]], list[tuple[Query, Points]]] = {}
-    for index, query in enumerate(answer.queries):
-        rows = rows_of(answer, index)
-        for measure in query.measures:
-            if points := {names: facts[measure] for names, facts in rows.items() if measure in facts}:
-                groups.setdefault((measure, tuple(query.by)), []).append((query, points))
+    groups: dict[object, list[Column]] = {}
+    for column in _charted(answer, plan, registry):
+        groups.setdefault((column.figure, column.axes), []).append(column)
     charts = []
-    for (measure, by), scopes in groups.items():
-        label = label_of(measure, registry)
-        breakdown = listing([registry.dimension_label(name) for name in by])
-        title = f"{label.capitalize() if label.islower() else label} by {breakdown}"
-        if _is_trend(scopes[0][0]):
-            for query, points in scopes:
-                named = f"{title}, {_scope_name(query, registry)}" if len(scopes) > 1 else title
-                charts.append(_trend(named, query, points, registry, today))
-        elif by:
-            charts.append(_ranking(title, scopes, registry))
-    return [chart for chart in charts if chart][:MAX_CHARTS]
+    for columns in groups.values():
+        charts += _Drawing(answer, _show_of(columns[0], plan), registry, today).charts(columns)
+    return charts[:MAX_CHARTS]
 
 
-def _is_trend(query: Query) -> bool:
-    return query.grain is not None and query.order is None and not query.having
+def _charted(answer: Answer, plan: Plan, registry: Registry) -> list[Column]:
+    """A ratio or a running total is drawn in place of the figures that it is worked out from."""
+    values = [column for column in values_of(answer, registry) if column.axes]
+    if not (derived := list(worked_out(answer, plan, registry))):
+        return values
+    asked = {leaf.name for leaf in leaves_of(plan) if leaf in plan[0].columns}
+    return [*derived, *(column for column in values if leaves_of(column.figure)[0].name in asked)]
 
 
-def _trend(title: str, query: Query, points: Points, registry: Registry, today: date) -> Chart | None:
-    assert query.grain
-    grain, at = query.grain, query.by.index(query.grain)
-    lines: dict[Names, dict[date, Fact]] = {}
-    for names, fact in points.items():
-        if first_day := names[at]:
-            lines.setdefault(names[:at] + names[at + 1 :], {})[date.fromisoformat(first_day)] = fact
-    dated = {day for line in lines.values() for day in line}
-    if len(dated) < 2 or len(lines) > MAX_SERIES:
-        return None
-    # Periods with no figure keep their place on the axis, as gaps.
-    days, last = [min(dated)], max(dated)
-    while days[-1] < last and len(days) < MAX_POINTS:
-        days.append(lasting(days[-1], 1, grain).end)
-    if not dated <= set(days):
-        return None
-    others = [name for name in query.by if name != grain]
-    return Chart(
-        kind="trend",
-        title=title,
-        unit=next(iter(points.values())).unit,
-        labels=[_period_label(day, grain, registry) for day in days],
-        series=[
-            _series(_row_label(others, names, query, registry), [line.get(day) for day in days])
-            for names, line in lines.items()
-        ],
-        unfinished=last <= today < lasting(last, 1, grain).end,
-    )
+def _show_of(column: Column, plan: Plan) -> Show:
+    """The table that has its rows. Those under an average or a count belong to a table with none."""
+    fitting = (show for axes in (set(column.axes), set()) for show in plan if set(show.axes) == axes)
+    return next(fitting, Show(()))
 
 
-def _ranking(title: str, scopes: list[tuple[Query, Points]], registry: Registry) -> Chart | None:
-    rows = list(dict.fromkeys(names for _, points in scopes for names in points))
-    if len(rows) < 2 or len(scopes) > MAX_SERIES:
-        return None
-    query, first = scopes[0]
-    return Chart(
-        kind="ranking",
-        title=f"{title}, the first {MAX_BARS} rows" if len(rows) > MAX_BARS else title,
-        unit=next(iter(first.values())).unit,
-        labels=[_row_label(query.by, names, query, registry) for names in rows[:MAX_BARS]],
-        series=[
-            _series(_scope_name(scope, registry) if len(scopes) > 1 else "", [*map(points.get, rows[:MAX_BARS])])
-            for scope, points in scopes
-        ],
-    )
+@dataclass(frozen=True)
+class _Drawing:
+    answer: Answer
+    show: Show
+    registry: Registry
+    today: date
+
+    def charts(self, columns: list[Column]) -> list[Chart]:
+        """For one figure and breakdown, in one scope or in several."""
+        if self.show.chart == "table":
+            return []
+        first = columns[0]
+        breakdown = listing([self.registry.dimension_label(axis) for axis in first.axes])
+        title = f"{first.label.capitalize() if first.label.islower() else first.label} by {breakdown}"
+        axis = self._ordered_axis(first)
+        if axis and len(columns) > 1:
+            charts = [self._trend(f"{title}, {self._scope_name(each)}", each, axis) for each in columns]
+        elif axis:
+            charts = [self._trend(title, first, axis)]
+        elif self.show.chart == "stacked bar" and len(columns) == 1:
+            charts = [self._stacks(title, first) or self._ranking(title, columns)]
+        else:
+            charts = [self._ranking(title, columns)]
+        return [self._as_wished(chart, columns) for chart in charts if chart]
+
+    def _ordered_axis(self, column: Column) -> str | None:
+        """None also if the rows were ranked or picked, since those that are missing are then no gaps in the data."""
+        query = self.answer.queries[column.query]
+        is_picked = any(not isinstance(layer, Top) or layer.by for layer in layers_of(self.show.rows))
+        if is_picked or query.order or query.having:
+            return None
+        return min(filter(is_ordered, column.axes), key=lambda axis: axis not in TIMELINES, default=None)
+
+    def _trend(self, title: str, column: Column, axis: str) -> Chart | None:
+        lines = _split(column, axis)
+        values = {value for line in lines.values() for value in line if value}
+        if len(values) < 2 or len(lines) > MAX_SERIES or not (places := positions(axis, values)):
+            return None
+        others = [other for other in column.axes if other != axis]
+        last = bucket(axis, places[-1]) if axis in TIMELINES else None
+        return Chart(
+            kind="trend",
+            form="line" if last else "histogram" if is_numeric(axis) else "bar",
+            title=title,
+            unit=column.unit,
+            labels=[label_of(axis, place, self.registry) for place in places],
+            series=[_series(self._row_name(others, names), [*map(line.get, places)]) for names, line in lines.items()],
+            unfinished=bool(last and last.start <= self.today < last.end),
+        )
+
+    def _ranking(self, title: str, columns: list[Column]) -> Chart | None:
+        rows = list(dict.fromkeys(names for column in columns for names in column.facts))
+        if len(rows) < 2 or len(columns) > MAX_SERIES:
+            return None
+        series = [
+            _series(self._scope_name(column) if len(columns) > 1 else "", [*map(column.facts.get, rows[:MAX_BARS])])
+            for column in columns
+        ]
+        return _bars(title, columns[0], [self._row_name(columns[0].axes, names) for names in rows], series)
+
+    def _stacks(self, title: str, column: Column) -> Chart | None:
+        """A bar for each value of the first axis, in parts by the others."""
+        axis, *others = column.axes
+        parts = _split(column, axis)
+        if not others or len(parts) > MAX_SERIES:
+            return None
+        rows = list(dict.fromkeys(names[0] for names in column.facts))
+        series = [
+            _series(self._row_name(others, names), [*map(part.get, rows[:MAX_BARS])]) for names, part in parts.items()
+        ]
+        return _bars(title, column, [label_of(axis, row, self.registry) for row in rows], series)
+
+    def _as_wished(self, chart: Chart, columns: list[Column]) -> Chart:
+        wish = self.show.chart or chart.form
+        if wish in ("pie", "stacked bar") and not self._are_parts(chart, columns, wish):
+            return chart.model_copy(update={"note": f"A {wish} chart does not fit these figures."})
+        return chart.model_copy(update={"form": wish})
+
+    def _are_parts(self, chart: Chart, columns: list[Column], wish: Form) -> bool:
+        """Slices and stacks claim that the figures add up to a whole."""
+        figure, registry = columns[0].figure, self.registry
+        is_known = all(registry.knows(leaf.name) for leaf in leaves_of(figure))
+        if not (is_known and adds_up(figure, registry)) or is_distinct(figure, registry):
+            return False
+        if wish == "stacked bar":
+            return chart.kind == "trend" or len(columns) == 1
+        if is_level(figure, registry) and any(map(is_of_dates, columns[0].axes)):
+            return False
+        is_one_small_ring = len(chart.series) == 1 and len(chart.labels) <= MAX_SERIES
+        return is_one_small_ring and all((value or 0) >= 0 for value in chart.series[0].values)
+
+    def _scope_name(self, column: Column) -> str:
+        query = self.answer.queries[column.query]
+        period = period_name(query.period, self.registry) if query.period else "all dates"
+        return f"{period} {describe_filters(query, self.registry)}".strip()
+
+    def _row_name(self, axes: Sequence[str], names: Names) -> str:
+        return " · ".join(label_of(axis, name, self.registry) for axis, name in zip(axes, names, strict=True))
+
+
+def _split(column: Column, axis: str) -> Split:
+    at = column.axes.index(axis)
+    split: Split = {}
+    for names, fact in column.facts.items():
+        split.setdefault(names[:at] + names[at + 1 :], {})[names[at]] = fact
+    return split
+
+
+def _bars(title: str, column: Column, labels: list[str], series: list[Series]) -> Chart:
+    title = f"{title}, the first {MAX_BARS} rows" if len(labels) > MAX_BARS else title
+    return Chart(kind="ranking", form="bar", title=title, unit=column.unit, labels=labels[:MAX_BARS], series=series)
 
 
 def _series(name: str, facts: list[Fact | None]) -> Series:
     shown = [display(fact.value, fact.unit) if fact else "" for fact in facts]
     return Series(name=name, values=[fact.value if fact else None for fact in facts], shown=shown)
-
-
-def _scope_name(query: Query, registry: Registry) -> str:
-    period = period_name(query.period, registry) if query.period else "all dates"
-    return f"{period} {describe_filters(query, registry)}".strip()
-
-
-def _row_label(by: list[str], names: Names, query: Query, registry: Registry) -> str:
-    def label(dimension: str, name: str | None) -> str:
-        if name is None:
-            return f"(no {registry.dimension_label(dimension)})"
-        if query.grain and dimension == query.grain:
-            return _period_label(date.fromisoformat(name), query.grain, registry)
-        return name or "(blank)"
-
-    return " · ".join(map(label, by, names))
-
-
-def _period_label(first_day: date, grain: Grain, registry: Registry) -> str:
-    return day_name(first_day) if grain == "week" else period_name(lasting(first_day, 1, grain), registry)

@@ -10,20 +10,15 @@ from postroom.language.describe import describe_filters
 from postroom.schemas.answer import Answer
 from postroom.schemas.query import Fact, Query
 from postroom.schemas.registry import Registry
-from postroom.services.gateway.page.rows import label_of, rows_of
+from postroom.services.gateway.page.columns import Column, plan_of, values_of, worked_out
 
-Column = tuple[str, str]
-"""A group and a heading. Groups sort the columns, and keep a dimension apart from a measure of the same label."""
+Heading = tuple[str, str]
+"""A group and a text. Groups sort the columns, and keep a dimension apart from a measure of the same label."""
+Line = dict[Heading, str | float | None]
 
 
 def to_csv(answer: Answer, registry: Registry) -> str | None:
-    lines: list[dict[Column, str | float | None]] = []
-    for index, query in enumerate(answer.queries):
-        for names, facts in rows_of(answer, index).items():
-            line: dict[Column, str | float | None] = {}
-            line |= {(f"1 {by}", registry.dimension_label(by)): name for by, name in zip(query.by, names, strict=True)}
-            line |= {(f"2 {name}", _heading(fact, registry)): fact.value for name, fact in facts.items()}
-            lines.append(line | {("3", heading): text for heading, text in _scope(query, registry).items()})
+    lines = _lines(answer, registry)
     if not lines:
         return None
     columns = sorted(dict.fromkeys(column for line in lines for column in line), key=lambda column: column[0][0])
@@ -35,9 +30,26 @@ def to_csv(answer: Answer, registry: Registry) -> str | None:
     return file.getvalue()
 
 
-def _heading(fact: Fact, registry: Registry) -> str:
-    unit = {"percent": "fraction", "count": "", "ratio": ""}.get(fact.unit, fact.unit)
-    return label_of(fact.measure, registry) + (f" ({unit})" if unit else "")
+def _lines(answer: Answer, registry: Registry) -> list[Line]:
+    """One for each row of each query, in the order of the facts."""
+    columns = [*values_of(answer, registry), *worked_out(answer, plan_of(answer, registry), registry)]
+    lines: dict[object, Line] = {_row_of(fact): {} for fact in answer.facts}
+    for column in columns:
+        scope = {("3", heading): text for heading, text in _scope(answer.queries[column.query], registry).items()}
+        names = [(f"1 {axis}", registry.dimension_label(axis)) for axis in column.axes]
+        figure = f"2 {column.figure}", _heading(column)
+        for row, fact in column.facts.items():
+            lines[_row_of(fact)].update([*zip(names, row, strict=True), (figure, fact.value), *scope.items()])
+    return [line for line in lines.values() if line]
+
+
+def _row_of(fact: Fact) -> object:
+    return fact.query, frozenset(fact.by.items())
+
+
+def _heading(column: Column) -> str:
+    unit = {"percent": "fraction", "count": "", "ratio": ""}.get(column.unit, column.unit)
+    return column.label + (f" ({unit})" if unit else "")
 
 
 def _scope(query: Query, registry: Registry) -> dict[str, str]:

@@ -74,7 +74,8 @@ class Measures:
     def _check_shape(self, query: Query) -> None:
         [measure] = query.measures
         known, grains = self._registry.dimensions_of(measure), set(query.by) & set(GRAINS)
-        if (query.dimensions | query.filters.keys()) - set(known):
+        # Not `query.dimensions`, which would let a record axis through, to be computed with the path's own rights.
+        if {*query.filters, *(set(query.by) - grains)} - set(known):
             raise PostroomError(f"The dimensions of {measure} are {', '.join(known) or 'none'}.")
         if len(grains) > 1:
             raise PostroomError("Break down by one unit of time at most.")

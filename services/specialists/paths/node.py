@@ -67,6 +67,10 @@ class PathSpecialist:
 
     async def _run(self, task: Task, assignment: Assignment) -> Reply:
         name = assignment.name
+        if task.requires:
+            raise PostroomError(
+                f"The {name} path does not know this kind of question ({', '.join(task.requires):.200})."
+            )
         if name not in self._paths or not 0 <= assignment.member < len(self._models[name]):
             raise PostroomError(f"The specialist of {task.team} runs on a registry without this {name} path.")
         path, model = self._paths[name], self._models[name][assignment.member]

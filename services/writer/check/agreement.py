@@ -60,7 +60,7 @@ def _measure_agrees(claim: Claim, known: Known, setting: Setting) -> bool:
 
     # In "the outages led to EUR 5 in refunds", a measure that cannot be in euros may be only part of the story.
     keys = {name.key for token in named for name in token.names}
-    units = {setting.registry.measures[key].unit for key in keys}
+    units = {setting.registry.measure(key).unit for key in keys}
     if "measure" not in claim.own:
         has_noun = any(token.text == known.fact.unit for token in claim.after[:1])
         is_other_kind = claim.follows_a_figure and not any(_could_be(claim, unit) for unit in units)

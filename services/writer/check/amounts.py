@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from postroom.language.display import is_currency
+from postroom.language.display import PERCENTAGE_POINTS, is_currency
 from postroom.language.numbers import Figure
 from postroom.language.words import plain_words, root
 from postroom.services.writer.check.claim import Claim
@@ -50,17 +50,17 @@ class Amounts:
         return self._known[bisect_left(self._sizes, low) : bisect_right(self._sizes, high)]
 
     def _unit_miss(self, claim: Claim, figure: Figure, known: Known, factor: int, sentence: Cues) -> MissKind | None:
-        unit, noun = known.fact.unit, self.unit_after(claim)
+        unit, noun = known.unit, self.unit_after(claim)
         if factor == 100:
             if figure.unit == "points":
-                return None if unit == "points" else "unit"
+                return None if unit == PERCENTAGE_POINTS else "unit"
             return None if figure.unit == "percent" and unit in ("percent", "ratio") else _wrong(figure, unit)
         if figure.unit:
-            is_score = figure.unit == "points" and known.measure.unit != "percent" and not is_currency(unit)
+            is_score = figure.unit == "points" and unit not in ("percent", PERCENTAGE_POINTS) and not is_currency(unit)
             return None if (figure.unit == "times" and unit in ("ratio", "count")) or is_score else "unit"
         if figure.currencies:
             return _currency_miss(figure, known, sentence, self._units)
-        if unit in ("percent", "points"):
+        if unit in ("percent", PERCENTAGE_POINTS):
             return None if figure.amount_step < 1 and not noun else "unit"
         counts_things = bool(claim.after) and claim.after[0].cue == Cue.NONE and claim.after[0].text.endswith("s")
         if is_currency(unit):

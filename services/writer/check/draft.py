@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
+from postroom.language.calendar import Calendar
 from postroom.registry.catalog import Catalogs
-from postroom.schemas.query import GRAINS, Fact, Query
+from postroom.schemas.axes import TIMELINES
+from postroom.schemas.query import Fact, Query
 from postroom.schemas.registry import Registry
 from postroom.services.writer.check.agreement import Setting, contradiction
 from postroom.services.writer.check.amounts import Amounts
@@ -44,7 +46,8 @@ def check_draft(
     if len(draft) > LONGEST_DRAFT:
         return [Miss("length", "")]
     edition = edition_of(registry, catalogs, home)
-    calendar, coverage = edition.on(today)
+    calendar = Calendar(today, registry.calendar.fiscal_year_starts)
+    coverage = {measure: edition.coverage(measure, today) for measure in {fact.measure for fact in facts}}
     known = spell_out(facts, queries, registry, coverage)
     values = _values_in(facts, queries)
     tokenizer = Tokenizer(edition.lexicon(values), calendar, {value for _, value in values})
@@ -53,7 +56,7 @@ def check_draft(
 
 def _values_in(facts: Sequence[Fact], queries: Sequence[Query]) -> set[tuple[str, str]]:
     scopes = [item for query in queries for item in (*query.filters.items(), *query.exclude.items())]
-    rows = {(key, value) for fact in facts for key, value in fact.by.items() if value and key not in GRAINS}
+    rows = {(key, value) for fact in facts for key, value in fact.by.items() if value and key not in TIMELINES}
     return rows | {(key, value) for key, values in scopes for value in values if value}
 
 

@@ -1,9 +1,9 @@
 """What the check needs of a registry and its catalogs. Indexing is slow, so it is done once for each edition."""
 
 from datetime import date
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, proxy
 
-from postroom.language.calendar import DAY, EARLIEST, Calendar
+from postroom.language.calendar import DAY, EARLIEST
 from postroom.registry.catalog import Catalogs, Listing
 from postroom.schemas.query import Period
 from postroom.schemas.registry import Registry
@@ -16,11 +16,8 @@ class Edition:
         self.units = frozenset(measure.unit for measure in registry.measures.values())
         self._listings = catalogs.visible_to(home)
         self._lexicon = Lexicon(registry, self._listings)
-        self._sources = {
-            name: [listing for part in registry.parts_of(name) if (listing := catalogs.of_measure(part))]
-            for name in registry.measures
-        }
-        self._day: tuple[Calendar, dict[str, Period]] | None = None
+        # The catalogs are the key that this is kept under, and must be free to go.
+        self._catalogs = proxy(catalogs)
 
     def lexicon(self, values: set[tuple[str, str]]) -> Lexicon:
         """One that also knows these dimensions' values, which are those in the facts."""
@@ -29,18 +26,13 @@ class Edition:
         more = [Listing({dimension: [value]}) for dimension, value in sorted(values)]
         return Lexicon(self.registry, [*self._listings, *more])
 
-    def on(self, today: date) -> tuple[Calendar, dict[str, Period]]:
-        """The calendar, and the days for which each measure has data."""
-        if not self._day or self._day[0].today != today:
-            coverage = {name: _coverage(listings, today) for name, listings in self._sources.items()}
-            self._day = Calendar(today, self.registry.calendar.fiscal_year_starts), coverage
-        return self._day
-
-
-def _coverage(listings: list[Listing], today: date) -> Period:
-    first = min((listing.first_date for listing in listings if listing.first_date), default=EARLIEST)
-    last = max((listing.last_date for listing in listings if listing.last_date), default=today)
-    return Period(start=first, end=last + DAY)
+    def coverage(self, measure: str, today: date) -> Period:
+        """The days for which the measure has data."""
+        parts = self.registry.parts_of(measure)
+        listings: list[Listing] = list(filter(None, map(self._catalogs.of_measure, parts)))
+        first = min((listing.first_date for listing in listings if listing.first_date), default=EARLIEST)
+        last = max((listing.last_date for listing in listings if listing.last_date), default=today)
+        return Period(start=first, end=last + DAY)
 
 
 _built: WeakKeyDictionary[Catalogs, dict[str | None, Edition]] = WeakKeyDictionary()

@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
-from postroom.language.calendar import DAY, EARLIEST, lasting
+from postroom.language.calendar import DAY, EARLIEST, bucket
 from postroom.language.words import plain_words, root
-from postroom.schemas.query import GRAINS, Fact, Period, Query
+from postroom.schemas.axes import TIMELINES
+from postroom.schemas.query import Fact, Period, Query
 from postroom.schemas.registry import Measure, Registry
 from postroom.services.writer.check.phrases import Group
 from postroom.services.writer.check.tokens import Token
+from postroom.services.writer.facts import written_unit
 
 CHANGES = ("change", "change_pct")
 _ALL_DATES = Period(start=EARLIEST, end=date.max)
@@ -22,6 +24,8 @@ class Known:
     fact: Fact
     query: Query
     measure: Measure
+    unit: str
+    """As it is written, which tells percentage points from the points of a score."""
     names: dict[str, frozenset[str | None]]
     period: Period
     """Its row's bucket, else its query's period."""
@@ -35,7 +39,7 @@ class Known:
 
     def __post_init__(self) -> None:
         self.is_level = self.fact.kind in ("value", "total")
-        self.is_bucket = not self.fact.by.keys().isdisjoint(GRAINS)
+        self.is_bucket = not self.fact.by.keys().isdisjoint(TIMELINES)
 
     @property
     def is_short(self) -> bool:
@@ -138,11 +142,12 @@ def spell_out(
         names: dict[str, frozenset[str | None]] = {key: frozenset(values) for key, values in query.filters.items()}
         period = query.period or _ALL_DATES
         for key, value in fact.by.items():
-            if key not in GRAINS:
+            if key not in TIMELINES:
                 names[key] = frozenset([value])
             elif value:
-                period = lasting(date.fromisoformat(value), 1, key)
-        known.append(Known(fact, query, registry.measures[fact.measure], names, period, coverage[fact.measure]))
+                period = bucket(key, value)
+        measure, unit = registry.measure(fact.measure), written_unit(fact, registry)
+        known.append(Known(fact, query, measure, unit, names, period, coverage[fact.measure]))
     latest: dict[str, date] = defaultdict(lambda: EARLIEST)
     for each in known:
         latest[each.fact.measure] = max(latest[each.fact.measure], each.period.start)

@@ -21,13 +21,18 @@ class Scope:
     def __init__(self, queries: Sequence[Query], known: Sequence[Known], registry: Registry) -> None:
         self._queries, self._known = queries, known
         self._thresholds = [
-            (each.value, registry.measures[each.measure].unit) for query in queries for each in query.having
+            (each.value, registry.measure(each.measure).unit) for query in queries for each in query.having
         ]
 
     @cached_property
     def _counts(self) -> set[int | None]:
         rows = Counter((each.fact.query, each.fact.measure) for each in self._known if each.fact.kind == "value")
-        return {*rows.values(), *(count for query in self._queries for count in (query.limit, query.total_rows))}
+        averaged = (len(each.operands) for each in self._known if each.fact.kind in ("average", "median"))
+        return {
+            *rows.values(),
+            *averaged,
+            *(count for query in self._queries for count in (query.limit, query.total_rows)),
+        }
 
     @cached_property
     def _days(self) -> set[int]:

@@ -49,6 +49,8 @@ class PathWriter:
         if findings.warnings and not measured:
             answer = answer.model_copy(update={"text": f"{answer.text}\n\n{escape(' '.join(findings.warnings))}"})
         onward = {index: section.onward for index, section in sections.items() if section.onward}
+        if measured and measured.again:
+            onward |= {index: part for index, part in enumerate(journey.parts) if part.label == MEASURES}
         again = {"parts": [onward.get(index, part) for index, part in enumerate(parts)], "usage": usage}
         memory = measured.memory if measured and measured.memory else findings.memory.model_dump_json()
         events = [measured.events if measured else {}, *(section.events for section in sections.values())]

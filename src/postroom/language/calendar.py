@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, cast
 
+from postroom.schemas.axes import FISCAL_YEAR
 from postroom.schemas.query import Period
 
 Unit = Literal["day", "week", "month", "quarter", "half", "year", "fiscal"]
@@ -39,6 +40,24 @@ def days_in(period: Period) -> int:
     return (period.end - period.start).days
 
 
+def months_between(start: date, end: date) -> int:
+    return (end.year - start.year) * 12 + end.month - start.month
+
+
+def unit_of_timeline(axis: str) -> Unit:
+    return "fiscal" if axis == FISCAL_YEAR else cast(Unit, axis)
+
+
+def bucket(axis: str, first_day: str) -> Period:
+    """The days of one row of a timeline."""
+    return lasting(date.fromisoformat(first_day), 1, unit_of_timeline(axis))
+
+
+def overlap(one: Period, other: Period | None) -> Period:
+    """It ends before it starts if they have no day in common."""
+    return Period(start=max(one.start, other.start), end=min(one.end, other.end)) if other else one
+
+
 @dataclass(frozen=True)
 class Calendar:
     today: date
@@ -61,14 +80,3 @@ class Calendar:
 
     def until_today(self, start: date) -> Period:
         return Period(start=start, end=self.today + DAY)
-
-    def before(self, period: Period) -> Period:
-        """The like period before: as many whole months, the same days of the last month or year, or as many days."""
-        start, end = period.start, period.end
-        if start.day == end.day == 1:
-            return shifted(period, (start.year - end.year) * 12 + start.month - end.month, "month")
-        running: tuple[Unit, ...] = ("month", "quarter", "year", "fiscal", "week")
-        for unit in running:
-            if period == self.until_today(self.start_of(unit, self.today)):
-                return shifted(period, -1, unit)
-        return shifted(period, -days_in(period), "day")

@@ -1,29 +1,18 @@
 """Queries and periods in words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 
-from postroom.language.calendar import DAY, EARLIEST
+from postroom.language.calendar import DAY, EARLIEST, bucket, months_between
 from postroom.language.display import display, listing, plural
 from postroom.language.period_words import MONTH_NAMES, ORDINALS
-from postroom.schemas.query import Period, Query, Threshold
-from postroom.schemas.reading import Average, Change, Count, Derivation, Difference, Place, Ratio, Share, Steps
+from postroom.schemas.axes import CYCLES, HOUR, TIMELINES, FieldMeasure, RecordAxis, is_of_dates
+from postroom.schemas.query import Condition, Period, Query, Threshold
 from postroom.schemas.registry import Registry
 
-_COMPARISONS = {">": "above", ">=": "of at least", "<": "below", "<=": "of at most", "=": "of exactly"}
+COMPARISONS = {">": "above", ">=": "of at least", "<": "below", "<=": "of at most", "=": "of exactly"}
 # A figure is "in" a value of these dimensions, and "for" a value of any other.
 _PLACES = ("region", "country", "market", "city", "state", "territory", "area", "zone", "province", "district")
-
-
-def describe_reading(queries: Sequence[Query], derive: Sequence[Derivation], registry: Registry) -> str:
-    """The Answer's `understood`: every scope, and what is worked out from it."""
-    baselines = {step.baseline for step in derive if isinstance(step, Change)} - {step.query for step in derive}
-    parts = []
-    for index, query in enumerate(queries):
-        if index not in baselines:
-            steps = (_derivation(step, queries, registry) for step in derive if step.query == index)
-            parts.append(", ".join([describe(query, registry), *steps]))
-    return "; ".join(parts)
 
 
 def describe(query: Query, registry: Registry) -> str:
@@ -31,7 +20,7 @@ def describe(query: Query, registry: Registry) -> str:
     measures = listing([registry.measure_label(name) for name in query.measures])
     breakdown = "by " + listing([registry.dimension_label(name) for name in query.by]) if query.by else ""
     subject = " ".join(filter(None, [measures, describe_filters(query, registry), breakdown]))
-    parts = [subject, _exact_period(query.period, registry), describe_having(query, registry), _rank(query, registry)]
+    parts = [subject, exact_period(query.period, registry), _having(query, registry), _rank(query, registry)]
     return ", ".join(filter(None, parts))
 
 
@@ -39,11 +28,14 @@ def describe_filters(query: Query, registry: Registry, name: Callable[[str, list
     """The words "for product Tea in country Peru excluding ...". `name` words one dimension's values."""
 
     def labelled(dimension: str, values: list[str]) -> str:
-        label = registry.dimension_label(dimension)
-        return f"{plural(label) if len(values) > 1 else label} {listing(values)}"
+        label, names = (
+            registry.dimension_label(dimension),
+            listing([value_name(dimension, each, registry) for each in values]),
+        )
+        return names if is_of_dates(dimension) else f"{plural(label) if len(values) > 1 else label} {names}"
 
     word = name or labelled
-    groups: dict[str, list[str]] = {"for": [], "in": [], "excluding": []}
+    groups: dict[str, list[str]] = {"for": [], "in": [], "on": [], "at": [], "excluding": []}
     for dimension, values in query.filters.items():
         groups[preposition(dimension, registry)].append(word(dimension, values))
     groups["excluding"] = [word(dimension, values) for dimension, values in query.exclude.items()]
@@ -52,20 +44,41 @@ def describe_filters(query: Query, registry: Registry, name: Callable[[str, list
         # "for a and b and for c" keeps two dimensions' lists apart.
         link = f" and {opening} " if any(" and " in each for each in names) else " and "
         phrases += [f"{opening} {link.join(names)}"] if names else []
+    if query.where:
+        phrases.append("with " + listing([describe_condition(each, registry) for each in query.where]))
     return " ".join(phrases)
 
 
+def value_name(axis: str, value: str, registry: Registry) -> str:
+    """One value of an axis: "Tea", "May 2024", "week of 3 May 2024", "10 to under 15"."""
+    if axis == "week":
+        return f"week of {day_name(date.fromisoformat(value))}"
+    if axis in TIMELINES:
+        return period_name(bucket(axis, value), registry)
+    if (records := RecordAxis.named(axis)) and records.band:
+        return f"{value} to under {float(value) + records.band:.15g}"
+    return value
+
+
+def describe_condition(condition: Condition, registry: Registry) -> str:
+    field = registry.measure(FieldMeasure("max", condition.table, condition.field).name)
+    figure = display(condition.value, field.unit, exact=True)
+    return f"{condition.field.replace('_', ' ')} {COMPARISONS[condition.op]} {figure}"
+
+
 def preposition(dimension: str, registry: Registry) -> str:
+    if is_of_dates(dimension):
+        return "at" if dimension == HOUR else "on" if dimension == "day" or dimension in CYCLES else "in"
     return "in" if registry.dimension_label(dimension).lower().rpartition(" ")[2] in _PLACES else "for"
 
 
-def describe_having(query: Query, registry: Registry) -> str:
-    return "with " + listing([describe_threshold(each, registry) for each in query.having]) if query.having else ""
+def _having(query: Query, registry: Registry) -> str:
+    return "with " + listing([_threshold(each, registry) for each in query.having]) if query.having else ""
 
 
-def describe_threshold(threshold: Threshold, registry: Registry) -> str:
-    figure = display(threshold.value, registry.measures[threshold.measure].unit, exact=True)
-    return f"{registry.measure_label(threshold.measure)} {_COMPARISONS[threshold.op]} {figure}"
+def _threshold(threshold: Threshold, registry: Registry) -> str:
+    figure = display(threshold.value, registry.measure(threshold.measure).unit, exact=True)
+    return f"{registry.measure_label(threshold.measure)} {COMPARISONS[threshold.op]} {figure}"
 
 
 def period_name(period: Period, registry: Registry) -> str:
@@ -101,10 +114,6 @@ def _month(day: date) -> str:
     return MONTH_NAMES[day.month - 1].title()
 
 
-def months_between(start: date, end: date) -> int:
-    return (end.year - start.year) * 12 + end.month - start.month
-
-
 def usual_name(period: Period, registry: Registry) -> str | None:
     """Only a whole month, quarter, half or year has one."""
     start, opening = period.start, registry.calendar.fiscal_year_starts
@@ -122,7 +131,7 @@ def usual_name(period: Period, registry: Registry) -> str | None:
     return None
 
 
-def _exact_period(period: Period | None, registry: Registry) -> str:
+def exact_period(period: Period | None, registry: Registry) -> str:
     if period is None:
         return "all dates"
     first, last = period.start, period.end - DAY
@@ -141,43 +150,7 @@ def _rank(query: Query, registry: Registry) -> str:
     return f"the {end if query.limit == 1 else f'{query.limit} {end}'} by {label}{within}"
 
 
-def _derivation(step: Derivation, queries: Sequence[Query], registry: Registry) -> str:
-    query = queries[step.query]
-    rows = listing([registry.dimension_label(name) for name in query.by])
-    match step:
-        case Change():
-            return _change(step, query, queries[step.baseline], registry)
-        case Steps():
-            return f"each {query.grain or 'row'} against the one before"
-        case Difference():
-            return "and the difference"
-        case Share():
-            across = listing([plural(registry.dimension_label(name)) for name in step.across])
-            return f"as a share of all {across}" if across else "as a share of the whole"
-        case Ratio():
-            link = "as a percentage of" if step.percent else "divided by"
-            return f"{registry.measure_label(step.numerator)} {link} {registry.measure_label(step.denominator)}"
-        case Average():
-            return f"the average per {rows}" if rows else "the average"
-        case Count():
-            return f"the number of {plural(rows or 'row')}"
-        case Place():
-            return f"and of those the {ordinal(query.limit or 1)}"
-
-
 def ordinal(place: int) -> str:
     if place <= len(ORDINALS):
         return ORDINALS[place - 1]
     return f"{place}{'th' if place % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
-
-
-def _change(step: Change, query: Query, baseline: Query, registry: Registry) -> str:
-    if (query.measures, query.filters, query.exclude) == (baseline.measures, baseline.filters, baseline.exclude):
-        words = f"compared with {_exact_period(baseline.period, registry)}"
-    else:
-        words = f"compared with {describe(baseline, registry)}"
-    if step.rank:
-        end = "highest" if step.rank == "desc" else "lowest"
-        count = f"the {step.limit} with the " if step.limit and step.limit > 1 else "the "
-        words += f", {count}{end} change{' in percent' if step.relative else ''}{'' if step.limit else ' first'}"
-    return words

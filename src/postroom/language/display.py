@@ -5,6 +5,10 @@ import re
 
 RATES = ("percent", "ratio")
 """The units of figures that are already one thing divided by another."""
+PERCENTAGE_POINTS = "percentage points"
+"""A difference of percentages. A measure whose unit is `points` is a score, and no fraction."""
+_FRACTIONS = ("percent", PERCENTAGE_POINTS)
+_CENTS_BELOW = 10_000
 
 _CURRENCY_CODE = re.compile(r"[A-Z]{3}")
 _MOST_DECIMALS = 12
@@ -16,11 +20,11 @@ def is_currency(unit: str) -> bool:
 
 
 def display(value: float, unit: str, *, signed: bool = False, exact: bool = False) -> str:
-    """A figure such as "EUR 51,331", "87.4%" or "15,011 units". Percentages and points are given as fractions.
+    """A figure such as "EUR 51,331", "87.4%" or "15,011 units". Percentages and their differences are fractions.
 
     `signed` marks a rise with a plus. `exact` keeps every digit, for a number that the asker gave.
     """
-    size = abs(value) * (100 if unit in ("percent", "points") else 1)
+    size = abs(value) * (100 if unit in _FRACTIONS else 1)
     decimals = _exact_decimals(size) if exact else _decimals(size, unit)
     if size % 1 and not exact:
         size = math.nextafter(size, math.inf)  # A half goes up, as in a spreadsheet, and not to the even digit.
@@ -30,6 +34,8 @@ def display(value: float, unit: str, *, signed: bool = False, exact: bool = Fals
         return f"{sign}{unit} {digits}"
     if unit == "percent":
         return f"{sign}{digits}%"
+    if unit == PERCENTAGE_POINTS:
+        return f"{sign}{digits} points"
     if unit in ("count", "ratio", ""):
         return sign + digits
     return f"{sign}{digits} {unit.removesuffix('s') if digits == '1' and unit in _REGULAR_NOUNS else unit}"
@@ -41,12 +47,14 @@ def _decimals(size: float, unit: str) -> int:
         return 0
     if size < 0.1:
         return min(1 - math.floor(math.log10(size)), _MOST_DECIMALS)
-    if unit in ("percent", "points"):
+    if unit in _FRACTIONS:
         # 99.97% is not 100.0%: to its reader the difference is whether anything went wrong.
         return 2 if size < 10 or 99.95 <= size < 99.995 else 1
+    if is_currency(unit):
+        return 2 if size < _CENTS_BELOW and round(size, 2) % 1 else 0
     if size >= 100 or (unit != "ratio" and math.isclose(size, round(size))):
         return 0
-    return 2 if size < 10 or unit == "ratio" or is_currency(unit) else 1
+    return 2 if size < 10 or unit == "ratio" else 1
 
 
 def _exact_decimals(size: float) -> int:
@@ -61,6 +69,9 @@ def listing(words: list[str], conjunction: str = "and") -> str:
 
 def plural(noun: str) -> str:
     """Of a dimension's label."""
+    if " of " in noun:
+        head, _, rest = noun.partition(" of ")
+        return f"{plural(head)} of {rest}"
     if re.search(r"[^aeiou]y$", noun):
         return noun[:-1] + "ies"
     if re.search(r"(ss|us|x|ch|sh)$", noun):

@@ -1,14 +1,18 @@
 """The dimension values and date ranges that the teams have published, put together from their chunks."""
 
 import asyncio
+from calendar import monthrange
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from postroom.registry.ownership import is_visible
+from postroom.schemas.axes import DATE_PARTS
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Catalog
+
+_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,38 @@ class Catalogs:
 
     def of_measure(self, name: str) -> Listing | None:
         return self._listings.get(self._source(name))
+
+    def features(self, name: str, team: str) -> frozenset[str]:
+        """What both the measure's table and the team that computes it have said that they know."""
+        listing = self.of_measure(name) or Listing({})
+        own = [each.features for (owner, _), each in self._listings.items() if owner == team]
+        return frozenset(
+            feature
+            for feature in listing.features
+            if not own or any(DATE_PARTS in each or feature in each for each in own)
+        )
+
+    def span(self, name: str) -> tuple[date, date] | None:
+        """The first and last date of a measure's table. They say nothing of a measure dated by another column."""
+        firsts, lasts = [], []
+        for part in self._registry.parts_of(name):
+            table = self.of_measure(part)
+            if not (table and table.first_date and table.last_date) or self._registry.measure(part).time:
+                return None
+            firsts.append(table.first_date)
+            lasts.append(table.last_date)
+        return max(firsts), min(lasts)
+
+    def days(self, name: str, today: date) -> tuple[date, date] | None:
+        """The same, but that a table of monthly figures covers whole months, whichever day it stamps them with."""
+        if (span := self.span(name)) is None:
+            return None
+        first, last = span[0], min(span[1], date.max - _DAY)
+        if first < last and first.day == last.day == 1:
+            last = max(last, min(last.replace(day=monthrange(last.year, last.month)[1]), today))
+        elif first < last and (first + _DAY).day == (last + _DAY).day == 1:
+            first = first.replace(day=1)
+        return first, last
 
     def visible_to(self, home: str | None) -> list[Listing]:
         """An asker meets only values from tables with a measure she may see."""

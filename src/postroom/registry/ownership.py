@@ -48,5 +48,13 @@ def may_see_formula(registry: Registry, name: str, home: str | None) -> bool:
     return owns or (registry.measure(name).published_formula and is_visible(registry, name, home))
 
 
+def may_see_records(registry: Registry, table: str, home: str | None) -> bool:
+    """Whether the table's single rows are open to the team. As with a measure, the owner is never shut out."""
+    if registry.records_of(table) is None:
+        return False
+    audience = registry.audience_of_records(table)
+    return audience is None or home in (*audience, registry.tables[table].owner)
+
+
 def can_read(registry: Registry, team: str, table: str) -> bool:
     return team == registry.tables[table].owner or team in registry.tables[table].shared_with

@@ -9,7 +9,7 @@ from postroom.registry.document import Location, Problem, nearest
 from postroom.registry.ownership import can_read
 from postroom.registry.specialist_rules import specialist_problems
 from postroom.schemas.query import GRAINS
-from postroom.schemas.registry import Measure, Registry
+from postroom.schemas.registry import Measure, Records, Registry
 
 _SQL_KEYS = ("sql", "where", "time", "over_time")
 
@@ -78,6 +78,8 @@ class Rules:
             yield from self._refer((*at, "owner"), "teams", table.owner)
             yield from self._refer((*at, "shared_with"), "teams", *table.shared_with)
             yield from _reserved((*at, "dimensions"), table.dimensions)
+            if table.records:
+                yield from _records((*at, "records"), table.records)
 
     def _dimensions(self) -> Iterator[Problem]:
         used = {name for table in self._registry.tables.values() for name in table.dimensions}
@@ -129,6 +131,16 @@ class Rules:
             yield Problem((*at, "over_time"), "needs a `time` column, on the measure or on its table.")
         if measure.dimensions:
             yield Problem((*at, "dimensions"), "a measure with a `table` has that table's dimensions.")
+
+
+def _records(at: Location, records: Records) -> Iterator[Problem]:
+    if not records.noun.strip():
+        yield Problem((*at, "noun"), "is blank. Say what one row is called, as in order.")
+    if records.key is not None and not records.key.strip():
+        yield Problem((*at, "key"), "is blank. Name a column, or leave `key` out to have the rows numbered.")
+    for name in records.fields:
+        if not name.strip() or re.search(r"[./:]", name):
+            yield Problem((*at, "fields", name), "a field's name cannot be blank, or hold a dot, a slash or a colon.")
 
 
 def _reserved(at: Location, dimensions: Collection[str]) -> Iterator[Problem]:

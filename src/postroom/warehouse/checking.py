@@ -1,5 +1,6 @@
 """Checks a registry's tables and measures against the data, by running the SQL that questions would."""
 
+import math
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -7,10 +8,10 @@ from sqlglot import exp
 
 from postroom.registry.document import Location, Problem, nearest
 from postroom.schemas.query import Query
-from postroom.schemas.registry import Registry
+from postroom.schemas.registry import Records, Registry
 from postroom.warehouse import fragments
 from postroom.warehouse.access import Warehouse
-from postroom.warehouse.engine import Row, Statement, WarehouseError
+from postroom.warehouse.engine import Refused, Row, Statement, TimedOut, TooCostly, WarehouseError
 from postroom.warehouse.listing import day_of
 
 
@@ -34,6 +35,7 @@ class _TableCheck:
         self._name = name
         self._user = user
         self._table = registry.tables[name]
+        self._dialect = fragments.dialect_of(registry, name)
         self._compiler = warehouse.compilers[name]
         self._problems: list[Problem] = []
 
@@ -56,6 +58,8 @@ class _TableCheck:
         for name, measure in self._registry.measures.items():
             if measure.table == self._name and measure.sql:
                 self._check_measure(name, has_dates)
+        if table.records:
+            self._check_records((*at, "records"), table.records)
         return self._problems
 
     def _find_files(self) -> None:
@@ -83,11 +87,38 @@ class _TableCheck:
                 self._run(self._compiler.probe(where=measure.where))
         is_runnable = len(self._problems) == known and (has_dates or measure.over_time == "sum")
         with self._noting((*at, "sql")):
-            formula = fragments.expression(measure.sql or "", fragments.dialect_of(self._registry, self._name))
+            formula = fragments.expression(measure.sql or "", self._dialect)
             if not formula.find(exp.AggFunc, exp.Anonymous):
                 raise WarehouseError(f"is no aggregate. Say how rows add up, as in sum({measure.sql}).")
             if is_runnable:
                 self._run(self._compiler.figures(Query(measures=[name])))
+
+    def _check_records(self, at: Location, records: Records) -> None:
+        if records.key and records.key.strip():
+            with self._noting((*at, "key")):
+                for key, count in self._run(self._compiler.repeated_key()):
+                    remedy = "Name a column that differs in every row, or leave `key` out to have the rows numbered."
+                    raise WarehouseError(f'is not unique: {count:,} rows have "{key:.80}". {remedy}')
+        for name, field in records.fields.items():
+            with self._noting((*at, "fields", name, "sql")):
+                self._check_field(name, field.sql)
+
+    def _check_field(self, name: str, sql: str) -> None:
+        tree = fragments.expression(sql, self._dialect)
+        if any(not each.find_ancestor(exp.Select) for each in tree.find_all(exp.AggFunc, exp.Window)):
+            raise WarehouseError("is an aggregate. A field is one row's own number, as in amount or price * units.")
+        if not tree.find(exp.Column):
+            raise WarehouseError("names no column, so it would be the same for every row.")
+        # Sound for any type, so that a misspelt column is not reported as a wrong type.
+        self._run(self._compiler.probe(where=f"{tree.sql(self._dialect, comments=False)} IS NULL"))
+        try:
+            [(largest,)] = self._run(self._compiler.largest(name))
+        except (Refused, TimedOut, TooCostly):
+            raise
+        except WarehouseError as error:
+            raise WarehouseError(f"is not a number. Convert it, or make it a dimension. {error!s:.200}") from error
+        if largest is not None and not math.isfinite(largest):
+            raise WarehouseError("is NaN or infinite in some rows, which would pass for large. Make those null.")
 
     def _run(self, statement: Statement) -> list[Row]:
         seconds = self._registry.connections[self._table.connection].timeout_s

@@ -58,7 +58,7 @@ questions: |
   how many hours did volunteers put in last week => volunteer_hours; 2026-05-11..2026-05-17
   sales at the Bath shop yesterday => shop_sales; shop=Bath; 2026-05-18
   cardiff takings w/c 4 May => shop_sales; shop=Cardiff Bay; 2026-05-04..2026-05-10
-  book sales by store => shop_sales; category=Books; by shop
+  book sales by store => shop_sales; category=Books; by shop OR stop
   how many items did Leeds sell in Q2 => items_sold; shop=Leeds Central; 2025-12..2026-02
   toys and games items sold in December => items_sold; category=Toys & Games; 2025-12
   which shop gets the most visitors => footfall; by shop; desc footfall 1
@@ -73,7 +73,7 @@ questions: |
   what's the trend in average gift => average_gift; by month
   yearly grants by programme => grants; by year,programme
   footfall per day, 1 to 14 May => footfall; by day; 2026-05-01..2026-05-14
-  Are donations down this year compared to last year? => donations; 2026 // donations; 2025 // +change 0 1
+  Are donations down this year compared to last year? => donations; 2026-01-01..2026-05-19 // donations; 2025-01-01..2025-05-19 // +change 0 1
   april sales v april 2025 => shop_sales; 2026-04 // shop_sales; 2025-04 // +change 0 1
   How did new donors in Q2 compare to Q1? => new_donors; 2025-12..2026-02 // new_donors; 2025-09..2025-11 // +change 0 1
   year-on-year change in meals for April => meals; 2026-04 // meals; 2025-04 // +change 0 1

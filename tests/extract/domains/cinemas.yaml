@@ -40,7 +40,7 @@ questions: |
   takings for the first half of 2025 => takings; 2025-01..2025-06
   takings in H1 FY2025 => takings; 2024-04..2024-09
   ytd revenue vs last ytd => takings; 2026-01-01..2026-09-16 // takings; 2025-01-01..2025-09-16 // +change 0 1
-  has occupancy gone down since last month => occupancy; 2026-09 // occupancy; 2026-08 // +change 0 1
+  has occupancy gone down since last month => occupancy; 2026-09-01..2026-09-16 // occupancy; 2026-08-01..2026-08-16 // +change 0 1
   which cinema's takings grew most since January => takings; by cinema; 2026-08 // takings; by cinema; 2026-01 // +change 0 1 desc 1
   tickets for Heat in May 2024 => tickets; film=Heat; 2024-05
   > and June? => tickets; film=Heat; 2024-06
@@ -61,14 +61,14 @@ questions: |
   takings in York and tickets in all cinemas => takings; cinema=York // tickets
   takings in York and downtime by cinema => takings; cinema=York // downtime; by cinema
   IMAX takings in York vs North => takings; format=IMAX; cinema=York // takings; format=IMAX; area=North // +change 0 1
-  Bath's revenue last month and York's the month before => takings; cinema=Bath; 2026-08 // takings; cinema=York; 2026-07
+  Bath's revenue last month and York's the month before => takings; cinema=Bath; 2026-08 // takings; cinema=York; 2026-07 OR stop
   Bath's revenue in May vs York's the month before => takings; cinema=Bath; 2026-05 // takings; cinema=York; 2026-04 // +change 0 1
   March takings, 2024 => takings; 2024-03
   takings in 2024 by film, May and June only => takings; by film; 2024-05 // takings; by film; 2024-06
   takings for York in 2024, Bath in May => takings; cinema=York; 2024 // takings; cinema=Bath; 2026-05
   takings for York and the total => takings; cinema=York // takings
   takings for York and Bath combined vs Reading => takings; cinema=York|Bath // takings; cinema=Reading // +change 0 1
-  top 2 cinemas by takings in 2024 and their downtime in 2025 => cannot
+  top 2 cinemas by takings in 2024 and their downtime in 2025 => = takings by cinema, 2024 (2024-01-01 to 2024-12-31), the 2 highest by takings; downtime by cinema, 2025 (2025-01-01 to 2025-12-31), the 2 highest by takings in 2024
   takings by cinema in 2024 and their downtime in 2025 => takings; by cinema; 2024 // downtime; by cinema; 2025
   takings with and without IMAX => clarify
   takings excluding IMAX in May and including it in June => clarify
@@ -90,7 +90,7 @@ questions: |
   > 2 => takings; film=1917
   which cinemas are not above 2m in takings => takings; by cinema; takings<=2000000
   was York above Bath on takings in July => takings; cinema=York|Bath; by cinema; 2026-07 // +difference
-  cinemas with takings over 2m in 2025 and under 1m in 2024 => cannot
-  York as a percent of Bath takings => cannot
+  cinemas with takings over 2m in 2025 and under 1m in 2024 => = takings by cinema, 2024 (2024-01-01 to 2024-12-31), with takings in 2025 above GBP 2,000,000, with takings below GBP 1,000,000
+  York as a percent of Bath takings => = takings for cinema York as a percentage of takings for cinema Bath, all dates
   York's share of York and Bath takings => cannot
-  what share of cinemas had takings over 1m => cannot
+  what share of cinemas had takings over 1m => = number of cinemas with takings above GBP 1,000,000 as a percentage of number of cinemas with takings, all dates

@@ -65,7 +65,7 @@ questions: |
   visits in Oregon or Maine => appointments; state=Oregon|Maine
   show me visits in ME and IN => appointments; state=Maine|Indiana; by state
   visits for 65+ => appointments; age_band=65+
-  patients aged 18-64 by specialty => patients; age_band=18-64; by specialty
+  patients aged 18-64 by specialty => patients; age_band=18-64; by specialty OR stop
   visits by age => appointments; by age_band
   new patient visits in March => appointments; visit_type=New patient; 2025-03
   follow ups at lakeside => appointments; visit_type=Follow-up; clinic=Lakeside Family Practice OR clarify
@@ -81,12 +81,12 @@ questions: |
   percentage breakdown of visits by type => appointments; by visit_type // +share visit_type
   Medicare's share of charges at each clinic => billed; payer=Medicare; by clinic // +share payer
   Have no-shows gone down since January? => no_shows; 2025-02 // no_shows; 2025-01 // +change 0 1
-  are we seeing more patients than last year => patients; 2025 // patients; 2024 // +change 0 1
+  are we seeing more patients than last year => patients; 2025-01..2025-03 // patients; 2024-01..2024-03 // +change 0 1
   How did February stack up against January for collections? => collections; 2025-02 // collections; 2025-01 // +change 0 1
   compare visits in 2023 with 2024 by specialty => appointments; by specialty; 2023 // appointments; by specialty; 2024 // +change 1 0
   year over year growth in visits => appointments; by year // +steps
   visits last month and the same month a year ago => appointments; 2025-02 // appointments; 2024-02 // +change 0 1 OR appointments; 2025-02 // appointments; 2024-02
-  which specialties saw visits decline in February => appointments; by specialty; 2025-02 // appointments; by specialty; 2025-01 // +change 0 1 asc
+  which specialties saw visits decline in February => = appointments by specialty, February 2025 (2025-02-01 to 2025-02-28), with change in appointments below 0, lowest change in appointments first, compared with January 2025 (2025-01-01 to 2025-01-31)
   top 3 clinics by increase in overtime, Feb vs Jan => overtime_hours; by clinic; 2025-02 // overtime_hours; by clinic; 2025-01 // +change 0 1 desc 3
   why did collections drop in February? => collections; by clinic; 2025-02 // collections; by clinic; 2025-01 // +change 0 1 lower
   Who are the 3 busiest physicians by number of visits this FY? => appointments; by doctor; 2024-07..2025-06; desc appointments 3

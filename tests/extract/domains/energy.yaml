@@ -46,7 +46,7 @@ questions: |
   outages by technology and country, 2022 => outages; by technology,country; 2022
   nuclear output => clarify
   what were our carbon emissions from gas last year => emissions; technology=Gas; 2022
-  how many tonnes of CO2 did we emit in H1 => emissions; 2023-01..2023-06
+  how many tonnes of CO2 did we emit in H1 => emissions; 2023-01..2023-06 OR stop
   emissions per MWh by site => emissions,generation_mwh; by site // +ratio emissions generation_mwh
   how much did industrial customers consume in August => consumption; customer_segment=Industrial; 2023-08
   residential usage in Holland, weekly, since July => consumption; customer_segment=Residential; country=Netherlands; by week; 2023-07-01..2023-10-24
@@ -57,13 +57,13 @@ questions: |
   How many customers do we have in Portugal? => customers; country=Portugal
   how many customers are on the off peak tariff => customers; tariff=Off-Peak
   customers by segment => customers; by customer_segment
-  customer numbers by month over the last two years => customers; by month; 2021-01..2022-12
+  customer numbers by month over the last two years => customers; by month; 2021-10..2023-09
   revenue per customer by channel => revenue,customers; by sales_channel // +ratio revenue customers
   how much are we owed in arrears right now => overdue_debt
   which segment has the most overdue debt => overdue_debt; by customer_segment; desc overdue_debt 1
   How many jobs did Joost complete last week? => jobs_completed; engineer=Joost Bakker; 2023-10-16..2023-10-22
-  completed meter installs in October => clarify
-  > yes => jobs_completed; job_type=Meter Install; 2023-10
+  completed meter installs in October => jobs_completed; job_type=Meter Install; 2023-10
+  > and in September => jobs_completed; job_type=Meter Install; 2023-09
   jobs completed per engineer per week in September => jobs_completed; by engineer,week; 2023-09
   FTF for ampere and co => first_time_fix_rate; contractor=Ampere & Co
   first time fix by contractor, worst first => first_time_fix_rate; by contractor; asc first_time_fix_rate
@@ -90,7 +90,7 @@ questions: |
   how much of Spain's revenue comes from brokers => revenue; country=Spain; sales_channel=Broker // +share sales_channel
   arrears as a share of revenue by segment => overdue_debt,revenue; by customer_segment // +ratio overdue_debt revenue %
   average daily generation in September => generation_mwh; by day; 2023-09 // +average
-  on average how many jobs does an engineer complete => jobs_completed; by engineer // +average
+  on average how many jobs does an engineer complete => jobs_completed; by engineer // +average OR stop
   output excluding gas => generation_mwh; technology!=Gas
   revenue for all channels except door to door => revenue; sales_channel!=Door to Door
   renewable output => clarify

@@ -77,34 +77,34 @@ questions: |
   destinations where transit time is more than 3 days => avg_transit_days; by destination; avg_transit_days>3
   destinations where transit time is more than 2 weeks => stop
   customers we shipped over 10,000 kg for => weight_kg; by customer_name; weight_kg>10000
-  drivers with fewer than 2 accidents and over 50k km => accidents,distance_km; by driver; accidents<2; distance_km>50000
+  drivers with fewer than 2 accidents and over 50k km => distance_km; by driver; accidents<2; distance_km>50000
   which customers account for the most weight => weight_kg; by customer_name; desc weight_kg
   5 worst destinations for OTD => on_time_pct; by destination; asc on_time_pct 5
   top ten origin destination pairs by shipments => shipments; by origin,destination; desc shipments 10
-  second biggest customer by weight => weight_kg; by customer_name; desc weight_kg 2
+  second biggest customer by weight => weight_kg; by customer_name; desc weight_kg 2 // +place
   Our largest customer by amount invoiced? => total_invoiced; by customer_name; desc total_invoiced 1
-  has OTD improved since last year? => on_time_pct; 2024 // on_time_pct; 2023 // +change 0 1 OR on_time_pct; by month; 2023-01-01..2024-11-05 // +steps
+  has OTD improved since last year? => on_time_pct; 2024-01-01..2024-11-05 // on_time_pct; 2023-01-01..2023-11-05 // +change 0 1
   is fuel cost going up? => fuel_cost; by month // +steps
-  this week vs last week shipments => shipments; 2024-11-04..2024-11-10 // shipments; 2024-10-28..2024-11-03 // +change 0 1
+  this week vs last week shipments => shipments; 2024-11-04..2024-11-05 // shipments; 2024-10-28..2024-10-29 // +change 0 1
   week on week change in late shipments for the last 8 weeks => late_shipments; by week; 2024-09-09..2024-11-03 // +steps
   ytd weight vs same period last year => weight_kg; 2024-01-01..2024-11-05 // weight_kg; 2023-01-01..2023-11-05 // +change 0 1
   Q3 this year vs Q3 last year, fuel cost => fuel_cost; 2024-07..2024-09 // fuel_cost; 2023-07..2023-09 // +change 0 1
   how does Express compare to Standard on transit time => avg_transit_days; service_type=Express|Standard; by service_type // +difference
   how does Express stack up against the other services for OTD => on_time_pct; by service_type
   Express OTD vs overall => on_time_pct; service_type=Express // on_time_pct // +change 0 1
-  which customers shipped less this quarter than last quarter by weight => weight_kg; by customer_name; 2024-10..2024-12 // weight_kg; by customer_name; 2024-07..2024-09 // +change 0 1 asc
+  which customers shipped less this quarter than last quarter by weight => weight_kg; by customer_name; 2024-10..2024-12 // weight_kg; by customer_name; 2024-07..2024-09 // +change 0 1 asc OR stop
   how much of our weight is refrigerated? => weight_kg; service_type=Refrigerated // +share service_type OR weight_kg; service_type=Refrigerated
   claims as % of invoiced by customer => clarify
   > 1 => damage_claims,total_invoiced; by customer_name // +ratio damage_claims total_invoiced %
   average weight per shipment => weight_kg,shipments // +ratio weight_kg shipments
   average shipment weight => weight_kg,shipments // +ratio weight_kg shipments OR clarify
   median transit time => clarify
-  cumulative shipments this year => clarify
+  cumulative shipments this year => = running total of shipments by month, 2024 (2024-01-01 to 2024-12-31)
   how many drivers had an accident in 2024 => accidents; by driver; 2024; accidents>0 // +count
   how many different customers did we invoice in October => total_invoiced; by customer_name; 2024-10; total_invoiced>0 // +count
   shipments before 2023 => shipments; 1900-01..2022-12
   shipments from March through June excluding June => shipments; 2024-03..2024-05
-  shipments in 2023 except August => stop
+  shipments in 2023 except August => = shipments excluding August 2023, 2023 (2023-01-01 to 2023-12-31)
   shipments in the last 48 hours => stop
   the last 10 shipments => stop
   Hey team, quick q - what's our OTD looking like for Nova Retail this month? Cheers => on_time_pct; customer_name=Nova Retail; 2024-11

@@ -136,6 +136,6 @@ questions: |
   > why is it lower? => csat; product=Live; by customer; 2025-07 // csat; product=Live; by customer; 2025-06 // +change 0 1 lower
   Globex revenue this year => revenue; customer=Globex; 2025
   > vs Initech => revenue; customer=Globex|Initech; by customer; 2025 // +difference
-  > monthly => revenue; customer=Globex|Initech; by customer,month; 2025
+  > monthly => revenue; customer=Globex|Initech; by month,customer; 2025 // +difference
   our best customer => clarify
   > revenue => revenue; by customer; desc revenue 1

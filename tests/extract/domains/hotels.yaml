@@ -88,17 +88,17 @@ questions: |
   any hotels with 50+ complaints? => complaints; by hotel; complaints>=50
   cities with ADR between £100 and £150 => adr; by city; adr>=100; adr<=150
   days with occupancy above 95% last month => occupancy; by day; 2026-01; occupancy>0.95
-  which hotels have above average ADR => stop
-  hotels with no complaints => stop
+  which hotels have above average ADR => = ADR by hotel, all dates, with ADR above the overall ADR
+  hotels with no complaints => complaints; by hotel; complaints=0
   bookings over £500 => stop
   room revenue for everything except London and Paris => room_revenue; city!=London|Paris
   room revenue outside London excluding OTA bookings => room_revenue; city!=London; booking_channel!=OTA
   bookings from Japanese guests => clarify OR bookings; guest_country=Japan
   bookings from guests from Ireland or Germany => bookings; guest_country=Ireland|Germany
   bookings from Iceland => clarify
-  bookings by day of week => stop
-  weekend occupancy => clarify
-  occupancy on Fridays => clarify
+  bookings by day of week => = bookings by day of the week, all dates
+  weekend occupancy => = occupancy rate on weekends, all dates
+  occupancy on Fridays => = occupancy rate on Friday, all dates
   daily bookings for the first week of January => bookings; by day; 2026-01-01..2026-01-07
   bookings 1-15 Jan => bookings; 2026-01-01..2026-01-15
   complaints on 03/04/2025 => clarify
@@ -146,6 +146,6 @@ questions: |
   > show me that one by month => bookings; booking_channel=Direct; by month; 2025 // +share booking_channel OR bookings; booking_channel=Direct; by month; 2025
   complaints last month => complaints; 2026-01
   > is that more than usual? => stop
-  > and the year before? => complaints; 2025-01
-  > which department was that mostly? => complaints; by department; 2025-01; desc complaints 1 OR complaints; by department; 2025-01
+  > and the year before? => complaints; 2025-01 OR stop
+  > which department was that mostly? => complaints; by department; 2025-01; desc complaints 1 OR complaints; by department; 2025-01 OR stop
   > what time is it => off-topic

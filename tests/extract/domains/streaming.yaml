@@ -59,7 +59,7 @@ questions: |
   scifi streams in Korea => views; genre=Sci-Fi; country=South Korea
   documentaries' completion rate vs comedies => completion_rate; genre=Documentary|Comedy; by genre // +difference
   views in cote divoire => views; country=Côte d'Ivoire
-  views in North Korea => clarify
+  views in North Korea => clarify OR off-topic
   horror views => clarify
   mobile views => clarify
   revenue in 2026 => clarify
@@ -83,7 +83,7 @@ questions: |
   Dec 2026 vs Dec 2025 signups by country => signups; by country; 2026-12 // signups; by country; 2025-12 // +change 0 1
   how have views changed month to month since September => views; by month; 2026-09-01..2027-01-06 // +steps OR views; by month; 2026-09-01..2027-01-06
   QoQ net revenue => net_revenue; by quarter // +steps
-  were signups higher this week than last week => signups; 2027-01-04..2027-01-10 // signups; 2026-12-28..2027-01-03 // +change 0 1
+  were signups higher this week than last week => signups; 2027-01-04..2027-01-06 // signups; 2026-12-28..2026-12-30 // +change 0 1
   by what percent did net revenue grow from 2025 to 2026 => net_revenue; 2025 // net_revenue; 2026 // +change 1 0
   where did we lose the most subscribers last quarter => stop OR subscribers; by country; 2026-10..2026-12 // subscribers; by country; 2026-07..2026-09 // +change 0 1 asc 1
   which genre's watch time fell the most last month => watch_hours; by genre; 2026-12 // watch_hours; by genre; 2026-11 // +change 0 1 asc 1

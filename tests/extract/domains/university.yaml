@@ -69,7 +69,7 @@ questions: |
   how many courses have an acceptance rate above 60% => acceptance_rate; by course; acceptance_rate>0.6 // +count
   applications by week since 1 September => applications; by week; 2025-09-01..2025-12-03
   How have withdrawals changed over time? => withdrawals; by month // +steps OR withdrawals; by month
-  quarterly funding for the last 2 years => funding; by quarter; 2023-01..2024-12
+  quarterly funding for the last 2 years => funding; by quarter; 2023-11..2025-10
   applications in November vs November 2024 => applications; 2025-11 // applications; 2024-11 // +change 0 1
   Are applications ytd ahead of the same point last year? => applications; 2025-01-01..2025-12-03 // applications; 2024-01-01..2024-12-03 // +change 0 1
   enrolments 2024 vs 2023 by level => enrolments; by study_level; 2024 // enrolments; by study_level; 2023 // +change 0 1

@@ -15,7 +15,12 @@ connections:
   ledger: {engine: duckdb, files: {fines: fines.csv}}
 
 tables:
-  sales: {connection: shop, owner: sales, time: day, dimensions: {product: product, country: country}}
+  sales:
+    connection: shop
+    owner: sales
+    time: day
+    dimensions: {product: product, country: country}
+    records: {noun: sale, key: order_id, fields: {price: {sql: revenue, unit: USD}, views: {sql: views}}}
   stock: {connection: shop, owner: sales, time: day, dimensions: {product: product}}
   accounts:
     connection: shop
@@ -43,6 +48,7 @@ measures:
   orders: {owner: sales, table: sales, sql: count(distinct order_id)}
   click_rate: {owner: sales, table: sales, sql: sum(clicks) / sum(views), unit: percent}
   best_sale: {owner: sales, table: sales, sql: max(revenue), unit: USD}
+  rating: {owner: sales, table: sales, sql: avg(clicks) - 1.1, unit: points}
   stock: {owner: sales, table: stock, sql: sum(tins), unit: tins, over_time: last}
   loyalty_points: {owner: sales, table: accounts, sql: sum(points)}
   hits: {owner: sales, table: visits, sql: sum(hits)}

@@ -4,16 +4,25 @@ import { h } from "./dom.js";
 
 const drawn = new Map();
 
-export function figure(chart) {
-  const label = `A ${chart.kind === "trend" ? "line" : "bar"} chart of ${chart.title}. The CSV has its figures.`;
+const TYPES = { line: "line", area: "line", bar: "bar", "stacked bar": "bar", histogram: "bar", pie: "pie" };
+
+export function figure(stored) {
+  // A chart that an earlier release left in this browser has no form.
+  const chart = { form: stored.kind === "trend" ? "line" : "bar", ...stored };
+  const label = `${chart.form === "area" ? "An" : "A"} ${chart.form} chart of ${chart.title}. The CSV has its figures.`;
   const canvas = h("canvas", { role: "img", "aria-label": label });
   const frame = h("div", { class: "frame" }, canvas);
-  const bars = chart.labels.length * (14 + 14 * chart.series.length);
-  frame.style.height = `${(chart.kind === "trend" ? 210 : bars + 36) + (chart.series.length > 1 ? 36 : 0)}px`;
+  const bars = chart.labels.length * (14 + 14 * (chart.form === "stacked bar" ? 1 : chart.series.length));
+  frame.style.height = `${(liesFlat(chart) ? bars + 36 : 210) + (chart.series.length > 1 ? 36 : 0)}px`;
   import("./vendor/chart.umd.min.js").then(() => draw(canvas, chart));
   const unit = ["percent", "count", "ratio", ""].includes(chart.unit) ? "" : ` (${chart.unit})`;
-  const note = chart.unfinished && h("span", {}, "The last period is not over.");
-  return h("figure", { class: chart.kind }, h("figcaption", {}, chart.title + unit, note), frame);
+  const note = [chart.unfinished && "The last period is not over.", chart.note].filter(Boolean).join(" ");
+  return h("figure", { class: chart.kind }, h("figcaption", {}, chart.title + unit, note && h("span", {}, note)), frame);
+}
+
+/** A ranking's bars lie flat, so that there is room for their names. */
+function liesFlat({ kind, form }) {
+  return kind === "ranking" && ["bar", "stacked bar"].includes(form);
 }
 
 /** Frees the charts that have left the page. */
@@ -33,7 +42,9 @@ function draw(canvas, chart) {
   if (!canvas.isConnected) return;
   const style = getComputedStyle(document.body);
   const colour = (name) => style.getPropertyValue(`--${name}`);
-  const isTrend = chart.kind === "trend";
+  const type = TYPES[chart.form];
+  const isFlat = liesFlat(chart);
+  const stacked = chart.form === "stacked bar";
   Object.assign(Chart.defaults, { color: colour("muted"), locale: "en", animation: false, maintainAspectRatio: false });
   Chart.defaults.font.family = style.fontFamily;
 
@@ -41,7 +52,8 @@ function draw(canvas, chart) {
   const ticks = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6, ...percent });
   const figures = {
     // An amount is seen against zero. A rate's movement would vanish there.
-    beginAtZero: !isTrend || !["percent", "ratio"].includes(chart.unit),
+    beginAtZero: chart.form !== "line" || !["percent", "ratio"].includes(chart.unit),
+    stacked,
     border: { display: false },
     grid: { color: colour("line"), drawTicks: false },
     ticks: { maxTicksLimit: 6, maxRotation: 0, padding: 8, callback: (value) => ticks.format(value) },
@@ -49,7 +61,8 @@ function draw(canvas, chart) {
   const names = {
     border: { color: colour("edge") },
     grid: { display: false },
-    ticks: isTrend ? { maxRotation: 0, autoSkipPadding: 28 } : { autoSkip: false, color: colour("ink"), callback: fitted },
+    stacked,
+    ticks: nameTicks(chart, colour("ink")),
   };
   const tooltip = {
     filter: (item) => item.raw !== null,
@@ -60,31 +73,51 @@ function draw(canvas, chart) {
       },
     },
   };
-  const legend = { display: chart.series.length > 1, align: "start", labels: { boxWidth: 10, boxHeight: 10 } };
+  const legend = {
+    display: type === "pie" || chart.series.length > 1,
+    position: type === "pie" ? "right" : "top",
+    align: "start",
+    labels: { boxWidth: 10, boxHeight: 10 },
+  };
+  const axes = {
+    indexAxis: isFlat ? "y" : "x",
+    interaction: { mode: "index", axis: isFlat ? "y" : "x", intersect: false },
+    scales: isFlat ? { x: figures, y: names } : { x: names, y: figures },
+  };
+  const seriesColour = (index) => colour(`series-${index}`);
 
   Chart.getChart(canvas)?.destroy();
   drawn.set(canvas, chart);
   new Chart(canvas, {
-    type: isTrend ? "line" : "bar",
+    type,
     data: {
       labels: chart.labels,
-      datasets: chart.series.map((series, index) => dataset(chart, series, colour(`series-${index}`))),
+      datasets: chart.series.map((series, index) =>
+        type === "pie" ? slices(series, seriesColour) : dataset(chart, series, seriesColour(index)),
+      ),
     },
-    options: {
-      indexAxis: isTrend ? "x" : "y",
-      interaction: { mode: "index", axis: isTrend ? "x" : "y", intersect: false },
-      scales: isTrend ? { x: names, y: figures } : { x: figures, y: names },
-      plugins: { legend, tooltip },
-    },
+    options: { ...(type === "pie" ? {} : axes), plugins: { legend, tooltip } },
   });
+}
+
+/** A reader can fill in a skipped date, but not a skipped name. */
+function nameTicks(chart, ink) {
+  if (chart.kind === "trend") return { maxRotation: 0, autoSkipPadding: chart.form === "bar" ? 8 : 28 };
+  return { autoSkip: false, color: ink, callback: fitted };
+}
+
+function slices({ values }, colourOf) {
+  return { data: values, backgroundColor: values.map((_, index) => colourOf(index)), borderWidth: 0 };
 }
 
 function dataset(chart, { name, values }, colour) {
   const common = { label: name, data: values, backgroundColor: colour, borderColor: colour };
-  if (chart.kind === "ranking") return { ...common, borderRadius: 3, categoryPercentage: 0.76 };
+  if (chart.form === "histogram") return { ...common, categoryPercentage: 1, barPercentage: 0.98 };
+  if (TYPES[chart.form] === "bar") return { ...common, borderRadius: 3, categoryPercentage: 0.76 };
   const isAlone = (index) => values[index - 1] == null && values[index + 1] == null;
   return {
     ...common,
+    ...(chart.form === "area" ? { fill: "origin", backgroundColor: `${colour}40` } : {}),
     borderWidth: 2,
     pointRadius: ({ dataIndex }) => (values.length <= 24 || isAlone(dataIndex) ? 2 : 0),
     segment: { borderDash: ({ p1DataIndex }) => (chart.unfinished && p1DataIndex === values.length - 1 ? [3, 4] : []) },

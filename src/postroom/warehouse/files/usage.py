@@ -41,8 +41,12 @@ def usage_of(registry: Registry, tables: Collection[str]) -> dict[str, Usage]:
             # A broken formula fails its own questions, and no others.
             with suppress(WarehouseError):
                 trees.append(fragments.expression(sql, "duckdb"))
+        records = registry.tables[table].records
+        for record_field in records.fields.values() if records else ():
+            with suppress(WarehouseError):
+                trees.append(exp.Sum(this=fragments.expression(record_field.sql, "duckdb").unnest()))
         columns = [column for tree in trees for column in tree.find_all(exp.Column)]
-        dimensions = registry.tables[table].dimensions.values()
+        labels = [*registry.tables[table].dimensions.values(), *([records.key] if records and records.key else [])]
         # In `strptime(day, ...) AS day`, the time column is not the file's.
         made = {each.alias.lower() for each in trees[0].find_all(exp.Alias) if not isinstance(each.this, exp.Column)}
         for read in (read for tree in trees for read in tree.find_all(exp.Table)):
@@ -50,7 +54,7 @@ def usage_of(registry: Registry, tables: Collection[str]) -> dict[str, Usage]:
             usage.dates |= _traced(filter(None, times), columns) - made
             usage.numbers |= _traced(_operands(columns, _FOR_NUMBERS), columns) - made
             usage.computed |= _traced((column.name for column in columns if _is_computed(column, made)), columns)
-            usage.labels |= _traced([*dimensions, *_operands(columns, _FOR_TEXT)], columns)
+            usage.labels |= _traced([*labels, *_operands(columns, _FOR_TEXT)], columns)
     return usages
 
 

@@ -1,1 +1,0 @@
-"""From text to typed tokens, by the lexicon, the registry and the catalog."""

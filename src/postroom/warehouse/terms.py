@@ -1,0 +1,75 @@
+"""The SQL for each thing that a Query can name on one table."""
+
+from sqlglot import exp
+
+from postroom.schemas.axes import FieldMeasure, RecordAxis
+from postroom.schemas.registry import Registry
+from postroom.warehouse import fragments
+from postroom.warehouse.axes import Kind, kind_of
+from postroom.warehouse.dates import date_part
+from postroom.warehouse.engine import WarehouseError
+from postroom.warehouse.records import RecordTerms, banded
+
+RECORD_NAME = "postroom_record"
+
+
+class Terms:
+    """Each method gives a new tree. `time` is the column that dates the measure's rows."""
+
+    def __init__(self, registry: Registry, table: str) -> None:
+        self._registry = registry
+        self._table = table
+        self.dialect = fragments.dialect_of(registry, table)
+        self.records = RecordTerms(registry, table)
+
+    def kind(self, axis: str) -> Kind:
+        return kind_of(axis, self._registry.tables[self._table])
+
+    def formula(self, name: str) -> exp.Expr:
+        if name not in self._registry.measures and (over_records := FieldMeasure.named(name)):
+            return self.records.aggregate(over_records)
+        return fragments.expression(self._registry.measures[name].sql or "", self.dialect)
+
+    def value(self, axis: str, time: str | None) -> exp.Expr:
+        """What a filter compares. A record's name is a column of `records.named_rows(RECORD_NAME)`."""
+        kind = self.kind(axis)
+        if kind is Kind.DIMENSION:
+            return self._canonical(axis)
+        if not (record := RecordAxis.named(axis)):
+            return date_part(axis, self.time(time), self._registry.calendar, self.dialect)
+        if kind is Kind.RECORD:
+            return exp.column(RECORD_NAME)
+        value = self.records.value(record.field)
+        return exp.cast(banded(value, record.band), "double") if record.band else value
+
+    def key(self, axis: str, time: str | None) -> exp.Expr:
+        """What a breakdown groups by."""
+        value = self.value(axis, time)
+        return exp.Nullif(this=value, expression=exp.convert("")) if self.kind(axis) is Kind.DIMENSION else value
+
+    def partition(self, axis: str, key: exp.Expr) -> exp.Expr:
+        """BigQuery partitions by no float. Adding zero makes -0 and 0 one text."""
+        return exp.cast(key + 0, "text") if (self.dialect, self.kind(axis)) == ("bigquery", Kind.FIELD) else key
+
+    def dimension(self, name: str) -> exp.Column:
+        return self.column(self._registry.tables[self._table].dimensions[name])
+
+    def time(self, column: str | None) -> exp.Column:
+        if column is None:
+            raise WarehouseError(f"Table {self._table} has no `time` column.")
+        return self.column(column)
+
+    def column(self, name: str) -> exp.Column:
+        return fragments.column(name, self.dialect)
+
+    def _canonical(self, name: str) -> exp.Expr:
+        """The dimension's value as text, in its canonical spelling."""
+        text = exp.cast(self.dimension(name), "text")
+        dimension = self._registry.dimensions.get(name)
+        if not dimension or not dimension.aliases:
+            return text
+        canonical = exp.case()
+        for value, others in dimension.aliases.items():
+            spellings = (exp.Lower(this=exp.convert(spelling)) for spelling in (value, *others))
+            canonical.when(exp.Lower(this=text.copy()).isin(*spellings), exp.convert(value), copy=False)
+        return canonical.else_(text, copy=False)

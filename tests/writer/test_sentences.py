@@ -1,0 +1,100 @@
+"""How each shape of plan opens its answer."""
+
+from dataclasses import replace
+
+import pytest
+
+from postroom.schemas import plan
+from postroom.schemas.axes import WEEKDAY
+from postroom.schemas.plan import Along, Field, Measure, Number, Scope, Show, Within
+from postroom.schemas.query import Condition
+from postroom.services.writer.check import check_draft
+from tests.writer.pipeline import FEBRUARY, JANUARY, MARCH, change, days, lead, over, rows, scope, show
+
+REVENUE, SALES = Measure("revenue"), Field("count", "sales")
+YEAR = days("2025-01-01", "2026-01-01")
+[GROWTH], [GROWTH_IN_PERCENT] = change("revenue", FEBRUARY), change("revenue", FEBRUARY, relative=True)
+
+
+def whether(asked, comparator, number):
+    return replace(asked, whether=plan.Test(asked.columns[0], comparator, Number(number)))
+
+
+OPENINGS = {
+    "Rating came to 3.90 points in February 2025.": show("rating", period=FEBRUARY),
+    "Yes. Revenue came to USD 1,800. That is above USD 1,000.": whether(show("revenue"), ">", 1000),
+    "No. Revenue came to USD 1,800. That is not at most USD 1,000.": whether(show("revenue"), "<=", 1000),
+    "No. Revenue came to USD 150 in March 2025, down USD 1,050": whether(show(GROWTH, period=MARCH), ">", 0),
+    "No. There is no record of fines for Rooibos.": whether(show("fines", product=["Rooibos"]), ">", 0),
+    "Peru had the second highest revenue, at USD 750.": show("revenue", "country", top=1, skip=1),
+    "The median of revenue was USD 500 per product, over the 3 products": show(over("median", "revenue", "product")),
+    "There were 3 products with data on revenue.": show(over("count", "revenue", "product")),
+    "The running total of revenue in 2025 had reached USD 1,750 in March 2025.": show(
+        Along("running", REVENUE), "month", YEAR
+    ),
+    "The 2-month rolling average of revenue stood at USD 800 in February 2025.": show(
+        Along("rolling", REVENUE, 2), "month", YEAR
+    ),
+    "There were 2 products with revenue above the average revenue per product: Sencha and Oolong. "
+    "Average revenue per product came to USD 433.33, over the 3 products with data.": show(
+        "revenue", "product", having=[("revenue", ">", over("mean", "revenue", "product"))]
+    ),
+    "There was 1 country with revenue above USD 0 in February 2025 and no revenue in March 2025: Peru": show(
+        "revenue", "country", FEBRUARY, having=[("revenue", ">", 0), (Within(scope(MARCH), REVENUE), "=", 0)]
+    ),
+    "There were 2 countries where revenue fell in March 2025:": show(
+        GROWTH, "country", MARCH, having=[(GROWTH, "<", 0)]
+    ),
+    "There was 1 country where revenue fell by more than 80% in March 2025: Peru": show(
+        GROWTH, "country", MARCH, having=[(GROWTH_IN_PERCENT, "<", -0.8)]
+    ),
+    "For each country, the table gives the product with the highest revenue.": show(
+        "revenue", "country product", top=1, per="country"
+    ),
+    "Monday had the highest revenue, at USD 900.": show("revenue", WEEKDAY),
+    "There were 3 sales with price above USD 250.": Show(
+        (SALES,), Scope(where=(Condition(table="sales", field="price", op=">", value=250),))
+    ),
+    "Median price came to USD 175.": show(Field("median", "sales", "price")),
+    "Sale 6 had the highest price, at USD 500.": show(Field("max", "sales", "price"), "record:sales.", top=1),
+    "The most common value of views was 100, with 6 sales.": show(SALES, "record:sales.views"),
+}
+
+
+@pytest.mark.parametrize("opening", OPENINGS)
+async def test_the_first_sentence_is_the_answer(shop, opening):
+    assert lead(await shop.ask(OPENINGS[opening]))[: len(opening)] == opening
+
+
+async def test_a_rolling_average_does_not_show_how_far_back_it_reached(shop):
+    text = (await shop.ask(show(Along("rolling", REVENUE, 2), "month", YEAR))).text
+    assert "| Month | Revenue | 2-month rolling average of revenue |" in text
+    assert "2025 is unfinished." in text
+
+
+async def test_a_nested_step_takes_a_second_hop(shop):
+    best_in_january = rows("product", top=1, rank=Within(scope(JANUARY), REVENUE))
+    answer = await shop.ask(Show((Measure("fines"),), Scope(period=FEBRUARY, among=(best_in_january,))))
+    assert (answer.status, lead(answer)) == ("answered", "Fines for Oolong came to USD 35 in February 2025.")
+
+
+async def test_a_nested_step_whose_team_is_silent_gives_no_figure(shop):
+    asked = Show((Measure("fines"),), Scope(among=(rows("product", top=1, rank="revenue"),)))
+    answer = await shop.ask(asked, teams={"sales": None})
+    assert (answer.status, answer.facts) == ("failed", [])
+
+
+@pytest.mark.parametrize(
+    ("asked", "true", "false"),
+    [
+        (show(Field("median", "sales", "price")), "It was USD 175.", "It was USD 176."),
+        (show(SALES, "record:sales.views"), "There were 8 sales.", "There were 80 sales."),
+        (show("revenue", WEEKDAY), "Monday had USD 900.", "Friday had USD 900."),
+        (show("revenue", "date:fiscal_year"), "Revenue was USD 1,800.", "Revenue was EUR 1,800."),
+    ],
+)
+async def test_the_figure_check_takes_fields_and_parts_of_the_date(shop, asked, true, false):
+    answer = await shop.ask(asked)
+    evidence = answer.queries, answer.facts, [], shop.registry, shop.catalogs, shop.home, shop.registry.calendar.today
+    assert check_draft(true, *evidence) == []
+    assert check_draft(false, *evidence)
