@@ -300,7 +300,9 @@ class Reader:
         if why := acts.beyond_figures(lattice):
             return self._refused(f'{why} Try "{replies.example()}".')
         if isinstance(found.stop, Doubt) and found.stopped:
-            return self.asking(choices.about(found.stop, found.stopped, context))
+            waiting = choices.about(found.stop, found.stopped, context)
+            leads_nowhere = found.stop.ways and not (waiting.offers or waiting.lacks)
+            return self._refused(_NO_FIT) if leads_nowhere else self.asking(waiting)
         runs = [] if found.stop else unread.unread_runs(lattice, found.reach)
         if not runs:
             return self._refused(str(found.stop or _NO_FIT))

@@ -11,7 +11,7 @@ from postroom.schemas.plan import Measure
 from postroom.schemas.plan_json import PlanJson
 from postroom.services.extract.grammar.phrases import Group, Term
 from postroom.services.extract.lattice.finders import token_for
-from postroom.services.extract.lattice.tokens import WEAK, Lattice
+from postroom.services.extract.lattice.tokens import AROUND, WEAK, Lattice
 from postroom.services.extract.meaning.clause import MOST_CHOICES
 from postroom.services.extract.replies import some
 from postroom.services.extract.vocabulary import Vocabulary
@@ -38,7 +38,9 @@ def unread_runs(lattice: Lattice, reach: int) -> list[Run]:
         return [(codes[0].start, codes[0].end)]
     if not unread:
         stuck = [token for token in lattice.tokens if token.start == reach and token.kind not in WEAK]
-        return [(reach, max(token.end for token in stuck))] if stuck else []
+        if stuck:
+            return [(reach, max(token.end for token in stuck))]
+        unread = set(lattice.untouched(*AROUND))  # What was taken for a remark may have been needed.
     # A number, or a part of a name, belongs to the unknown words that it touches.
     loose = {
         index

@@ -55,8 +55,8 @@ def _sets_the_scene(clause: Token, inside: Lattice) -> bool:
         return False
     if verbs[0] == clause.start:
         return inside.word(clause.end) == "?"
-    asks = any(token.start == clause.start for token in inside.of("WHICH", "ASKS_FOR", "REQUEST", "PREP", '"how"'))
-    return not asks and inside.word(clause.end) != "?"
+    asks = any(token.start == clause.start for token in inside.of("WHICH", "ASKS_FOR", "REQUEST", "PREP"))
+    return not (asks or inside.word(clause.start) in ("how", "why")) and inside.word(clause.end) != "?"
 
 
 def _may_be_a_name(at: int, lattice: Lattice) -> bool:

@@ -59,6 +59,8 @@ def _clash_after_a_word(first: object, second: object, clause: Clause) -> bool |
             return _is_a_second_question(clause, second)
         case Cue("amount"), Group(role="bare", is_plural=False):  # "How much beer" asks for no row for each.
             return True
+        case Ref("them", ""), Ref("them", ""):  # "Each of them" is one pointer.
+            return True
         case Cue("together"), Group(role="bare"):  # "In all stores".
             return True
         case Group(role="bare" | "which"), Cue("only"):  # "Which brands only sold in France".

@@ -34,7 +34,7 @@ def follows_on(clause: Clause, last: Show) -> bool:
     if _looks_back(clause):
         return True
     has_a_name = any(named.keep for named in clause.all(Named))
-    if clause.cues("continues"):
+    if clause.cues("continues") or (clause.cues("only") and has_a_name):
         return not (clause.has(When) and has_a_name)
     has_a_scope = clause.has(When) or has_a_name
     if not has_a_scope and _only_edits(clause, last):
@@ -145,5 +145,8 @@ def standing_alone(clause: Clause, refs: list[Ref]) -> Clause:
 
 
 def _may_point_within(ref: Ref, clause: Clause) -> bool:
+    """As in "which store grew its revenue", but not in "which store is quickest at it"."""
     is_a_pronoun = ref.word in ("it", "them") and not (ref.axis or ref.places)
-    return is_a_pronoun and Clause(clause.phrases[: clause.place(ref)]).has(Term, Group, Hint)
+    earlier = Clause(clause.phrases[: clause.place(ref)])
+    is_implied = clause.all(Term) == [clause.phrases[-1]] and any(rank.gauge for rank in earlier.all(Rank))
+    return is_a_pronoun and earlier.has(Term, Group, Hint) and not is_implied

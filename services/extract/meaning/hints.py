@@ -101,7 +101,7 @@ def _beside_a_term(clause: Clause, naming: Naming, vocabulary: Vocabulary) -> li
     """The clues refine the first term that they fit: "how many orders were late" is of late orders."""
     hints = clause.all(Hint)
     for term in _anchors(clause):
-        if not (found := naming.beside(term.item)):
+        if not (found := [each for each in naming.beside(term.item) if _may_stand_for(each, term, clause, vocabulary)]):
             continue
         gauge = vocabulary.gauge(term.item)
         are_parts = all(each != term.item and vocabulary.gauge(each) == gauge for each in found)
@@ -109,6 +109,13 @@ def _beside_a_term(clause: Clause, naming: Naming, vocabulary: Vocabulary) -> li
             return [clause.without(*hints[1:]).swapped(hints[0], Term(target, True)) for target in found]
         return [_with_term(clause.without(*hints), term, replace(term, item=target)) for target in found]
     return []
+
+
+def _may_stand_for(target: Target, term: Term, clause: Clause, vocabulary: Vocabulary) -> bool:
+    """Whatever else is said of them, "how many guests" never asks for an average or a field's total."""
+    is_counted = (Cue("count"), term) in pairwise(clause.phrases) and not clause.cues("summary")
+    is_a_total = isinstance(target, Measure) and not vocabulary.is_mean(target)
+    return is_a_total or target == term.item or not is_counted
 
 
 def _anchors(clause: Clause) -> list[Term]:

@@ -104,11 +104,18 @@ def _with_bounds_named(clause: Clause, vocabulary: Vocabulary) -> Clause:
     """The "resolve" of "took over 100 hours to resolve" names the field that is tested."""
     for pair in pairwise(clause.without(VERB).phrases):
         match pair:
-            case Bound(term=None, amount=Amount(unit=unit)) as bound, Hint() as hint:
+            case (Bound(term=None, amount=Amount(unit=unit)) as bound, Hint() as hint) | (
+                Hint() as hint,
+                Bound(term=None, amount=Amount(unit=unit)) as bound,
+            ) if _tests_records(unit, clause):
                 fields = _fields_named_by(hint, unit, vocabulary)
                 if len(fields) == 1:
                     clause = clause.without(hint).swapped(bound, replace(bound, term=Term(fields[0], role="tests")))
     return clause
+
+
+def _tests_records(unit: str, clause: Clause) -> bool:
+    return bool(unit) or (clause.cues("count") and clause.has(Term) and not clause.subjects)
 
 
 def _fields_named_by(hint: Hint, unit: str, vocabulary: Vocabulary) -> list[Attribute]:
@@ -116,5 +123,6 @@ def _fields_named_by(hint: Hint, unit: str, vocabulary: Vocabulary) -> list[Attr
         field
         for table in vocabulary.records
         for field in vocabulary.fields_of(table)
-        if hint.stem in vocabulary.echoes[field] and unit in stems(vocabulary.unit(field))
+        if hint.stem in vocabulary.echoes[field]
+        and (unit in stems(vocabulary.unit(field)) if unit else hint.stem in stems(field.field))
     ]

@@ -85,10 +85,12 @@ def meanings(phrases: Phrases, context: Context) -> Iterator[Meaning]:
 
 
 def _with_nested_period(clause: Clause) -> Clause:
-    """In "for the best store in 2025, the refunds that year", the year is the nested step's."""
+    """In "for the best store in 2025, the refunds", the period is the nested step's, as "that year" would be."""
     whens = [when for nested in clause.all(Among) for when in Clause(nested.phrases).all(When)]
     pointer = next((ref for ref in clause.all(Ref) if ref.axis in TIMELINES or ref.word == "then"), None)
-    return clause.swapped(pointer, whens[0]) if whens and pointer else clause
+    if not whens or (clause.has(When, Earlier) and not pointer) or clause.cues("all_dates"):
+        return clause
+    return clause.swapped(pointer, whens[0]) if pointer else clause.plus(whens[0])
 
 
 def _asks_to_see_it_again(clause: Clause, last: Show) -> bool:

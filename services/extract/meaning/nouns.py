@@ -42,7 +42,8 @@ def _is_a_mere_noun(noun: Term, clause: Clause, *, is_their_table: bool) -> bool
 def _settled(noun: Term, table: str, clause: Clause, vocabulary: Vocabulary) -> Clause:
     """It is counted if the other terms only test it. Else it is the rows of a ranking, a share's whole, or nothing."""
     measured = [term for term in clause.all(Term) if not is_a_noun(term)]
-    if all(term.role == "tests" for term in measured):
+    only_pick_rows = ("tests", "by") if clause.subjects and clause.cues("gauge", "summary") else ("tests",)
+    if all(term.role in only_pick_rows for term in measured):
         return clause
     is_ranked = clause.has(Rank) and not clause.subjects and table in vocabulary.records
     if is_ranked:

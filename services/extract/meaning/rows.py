@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from postroom.schemas.axes import TIMELINES
 from postroom.schemas.plan import All, Change, Expr, Number, Over, Show, Test, Top, Where, layered, layers_of, leaves_of
 from postroom.services.extract.grammar.phrases import Group, Move, Rank, Ref, Term
 from postroom.services.extract.meaning.clause import Clause, Context, Doubt, Unfit
@@ -125,7 +126,8 @@ def _is_among(before: Top, top: Top, rank: Rank | None, clause: Clause) -> bool:
     only_sorts_them = rank is not None and rank.only_sorts and not top.limit and top != before
     only_asks_which = bool(clause.groups("which")) and not clause.has(Term, Move) and not clause.cues("continues")
     is_their_other_end = top.by == before.by and top.end != before.end and top.limit == 1 < before.limit
-    return clause.has(Ref) or only_sorts_them or (only_asks_which and is_their_other_end)
+    points_at_them = any(ref.axis not in TIMELINES for ref in clause.all(Ref))
+    return points_at_them or only_sorts_them or (only_asks_which and is_their_other_end)
 
 
 def _ways_to_group(show: Show, clause: Clause, context: Context) -> list[tuple[str, Clause]]:

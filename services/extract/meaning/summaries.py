@@ -138,14 +138,23 @@ def other_scope(show: Show, clause: Clause, context: Context) -> Show:
 def _with_other_side(show: Show, against: Against, clause: Clause, context: Context) -> Show:
     side, figure, column = Clause(against.side.phrases), operand(against, context), figures_of(show)[-1]
     spans = periods.spans_of(side, context)
-    if len(spans) > 1 or side.has(Earlier, Ref) or side.cues("others"):
+    if len(spans) > 1 or side.has(Earlier, Ref) or side.cues("others", "people"):
         raise Unfit
     period = periods.period_of(spans[0]) if spans else None
     if period and not show.scope.period and not clause.has(When):
         show = replace(show, scope=replace(show.scope, period=period))
     scope = replace(names_in(side), period=None if period == show.scope.period else period)
+    if against.operator == "+" and scope.period:
+        raise Unfit
     if isinstance(column, Arith) and figure and column.right == figure:
         return show if scope == EVERYTHING else substituted(show, column, replace(column, right=Within(scope, figure)))
+    if (
+        isinstance(column, Arith)
+        and isinstance(column.left, Arith)
+        and column.left.right == figure
+        and scope == EVERYTHING
+    ):
+        return show
     if figure not in (None, column) or against.operator not in ("-", "/", "%"):
         raise Unfit
     return _same_measure(show, cast(Operator, against.operator), scope)

@@ -109,3 +109,21 @@ questions: |
   > without Whitby => revenue; shop!=Whitby; by shop
   which shop had the most refunds there? => clarify
   what did they spend then? => stop OR off-topic
+  shops with no Crime orders in July => orders; genre=Crime; by shop; 2025-07; orders=0
+  average order value for the top 2 shops by orders => = average amount by shop, all dates, the 2 highest by orders
+  revenue in July => revenue; 2025-07
+  > was it any lower in May? => revenue; 2025-07 // revenue; 2025-05 // +change 0 1
+  revenue by shop in July => revenue; by shop; 2025-07
+  > revenue for just Ludlow => revenue; shop=Ludlow; 2025-07
+  top 3 shops by revenue in July => revenue; by shop; 2025-07; desc revenue 3
+  > top genre for each of them => revenue; shop=Ludlow|Whitby|Totnes; by genre,shop; 2025-07; desc revenue 1 shop
+  refunds in July => refunds; 2025-07
+  > what percentage of revenue is that? => refunds,revenue; 2025-07 // +ratio refunds revenue %
+  revenue for Ludlow in July => revenue; shop=Ludlow; 2025-07
+  > how does Whitby compare? => revenue; shop=Whitby|Ludlow; by shop; 2025-07 // +difference
+  revenue by genre for the shop with the highest refunds in May => = revenue for the shop with the highest refunds in May 2025 by genre, May 2025 (2025-05-01 to 2025-05-31)
+  revenue in each of the last three months => revenue; by month; 2025-05..2025-07
+  which shop grew its revenue most between the first quarter and the second? => revenue; by shop; 2025-04..2025-06 // revenue; by shop; 2025-01..2025-03 // +change 0 1 desc 1
+  I met Ludlow's manager, so how many orders did they take in July? => orders; shop=Ludlow; 2025-07
+  refunds per 1,000 orders by shop => = (refunds divided by orders) times 1,000 by shop, all dates
+  I'm visiting Ludlow. What was revenue in July? => stop
