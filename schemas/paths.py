@@ -71,6 +71,9 @@ class Outcome(Value):
     sources: list[Source] = []
     documents: list[Document] = []
     search_suggestions: str = ""
+    has_searched: bool = False
+    warning: str = ""
+    """A fault of the set-up that the Answer must repeat."""
 
 
 class Part(Value):

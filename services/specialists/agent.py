@@ -69,11 +69,11 @@ class AgentSpecialist(OwnSpecialist):
         request = a2a.SendMessageRequest(message=message, metadata=task.model_dump(mode="json", include=_METADATA))
         [response] = [each async for each in client.send_message(request)]
         if response.HasField("message"):
-            return _content(response.message.parts)
+            return _content(_spoken(response.message.parts))
         remote = await _finished(client, response.task)
-        state, said = remote.status.state, remote.status.message.parts
+        state, said = remote.status.state, _spoken(remote.status.message.parts)
         if state == TaskState.TASK_STATE_COMPLETED:
-            return _content([part for artifact in remote.artifacts for part in artifact.parts] or said)
+            return _content([part for artifact in remote.artifacts for part in _spoken(artifact.parts)] or said)
         words = " ".join(get_text_parts(said))
         if state in _DECLINED:
             return Reply(token=task.token, failure=f"{_DECLINED[state]} {words:.500}".strip())
@@ -91,6 +91,11 @@ async def _finished(client: Client, remote: a2a.Task) -> a2a.Task:
             await asyncio.wait_for(client.cancel_task(a2a.CancelTaskRequest(id=remote.id)), CANCEL_S)
         raise
     return remote
+
+
+def _spoken(parts: Sequence[a2a.Part]) -> list[a2a.Part]:
+    """Google's Agent Development Kit sends a model's reasoning too. Its guesses must not pass for the team's reply."""
+    return [part for part in parts if not dict(part.metadata.items()).get("adk_thought")]
 
 
 def _content(parts: Sequence[a2a.Part]) -> dict[str, Any]:

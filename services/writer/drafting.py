@@ -70,9 +70,11 @@ class Drafter:
         text = completion.text.strip().replace("\r\n", "\n")
         if kinds := self._kinds_of_miss(text, turn, answer, texts):
             events = {"figure_check": "replaced", "figure_misses": ",".join(kinds)}
-            return Outcome(figure_check="replaced", usage=completion.usage, events=events)
+            return Outcome(figure_check="replaced", usage=completion.usage, warning=completion.warning, events=events)
         has_figures = _has_figures(text, answer, self._registry)
-        return Outcome(text, has_figures, "passed", completion.usage, events={"figure_check": "passed"})
+        return Outcome(
+            text, has_figures, "passed", completion.usage, completion.warning, events={"figure_check": "passed"}
+        )
 
     def _kinds_of_miss(self, text: str, turn: Turn, answer: Answer, texts: list[str]) -> list[str]:
         if _UNSAFE.search(text):

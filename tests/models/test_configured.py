@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,9 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from postroom.errors import PostroomError
 from postroom.models.configured import DEFAULT_MODELS, model_for, model_named
-from postroom.models.interface import ModelSetupError, Prompt
+from postroom.models.interface import Attachment, ModelError, ModelSetupError, Prompt
 from postroom.models.settings import ModelSettings
-from tests.support.model_server import KEY
+from tests.support.model_server import KEY, Refusal
 
 PROMPT = Prompt("Be brief.", "{}")
 
@@ -52,6 +53,8 @@ def test_none_turns_off_one_role(configure):
     [
         ("gemini", "", "generationConfig", {}),
         ("gemini", "High", "generationConfig", {"thinkingConfig": {"thinking_level": "HIGH"}}),
+        ("gemini", "none", "generationConfig", {}),
+        ("openai", "None", "reasoning_effort", "none"),
         ("openai", "", "reasoning_effort", None),
         ("openai", "high", "reasoning_effort", "high"),
     ],
@@ -64,6 +67,16 @@ async def test_a_chosen_model_gets_a_thinking_level_only_if_one_is_set(
     server.script("Hello.")
     await model_for("writer").complete(PROMPT, 5)
     assert server.requests[0].body.get(field) == sent
+
+
+async def test_a_paths_own_model_has_a_thinking_level_which_the_error_names(configure, server):
+    configure("openai", POSTROOM_WRITER_THINKING="high")
+    server.script(Refusal(400, "Function tools with reasoning_effort are not supported."), "Hello.")
+    with pytest.raises(ModelSetupError, match="Set POSTROOM_PATH_THINKING to none"):
+        await model_named("openai:own").complete(PROMPT, 5)
+    configure("openai", POSTROOM_PATH_THINKING="none")
+    await model_named("openai:own").complete(PROMPT, 5)
+    assert [request.body.get("reasoning_effort") for request in server.requests] == [None, "none"]
 
 
 async def test_a_name_can_carry_its_endpoint_and_needs_no_key(configure, server):
@@ -129,19 +142,31 @@ async def test_vertex_ai_missing_credentials_are_a_setup_error(vertex_credential
         await model_for("writer").complete(PROMPT, 5)
 
 
-async def test_vertex_ai_signs_in_through_the_sdks_own_settings(vertex_credentials, server):
+@pytest.fixture
+def vertex(vertex_credentials, server):
     key = rsa.generate_private_key(65537, 1024).private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
     account = {"client_email": "dummy@example.com", "private_key": key.decode(), "token_uri": f"{server.url}/token"}
     vertex_credentials.write_text(json.dumps({"type": "service_account", "project_id": "dummy", **account}))
-    server.script("Hello.")
-    model = model_for("writer")
+    return model_for("writer")
 
-    assert (await model.complete(PROMPT, 5)).text == "Hello."
-    assert model.provider == "gcp.vertex_ai"
+
+async def test_vertex_ai_signs_in_through_the_sdks_own_settings(vertex, server):
+    server.script("Hello.")
+    assert (await vertex.complete(PROMPT, 5)).text == "Hello."
+    assert vertex.provider == "gcp.vertex_ai"
     assert "/projects/dummy/locations/europe-west4/publishers/google/models/" in server.requests[0].path
     assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
+
+
+async def test_vertex_ai_names_the_global_location_and_its_limit_on_images(vertex, server):
+    server.script(Refusal(404, "Publisher Model was not found or your project does not have access to it."))
+    with pytest.raises(ModelSetupError, match=r"not found in europe-west4.*GOOGLE_CLOUD_LOCATION=global"):
+        await vertex.complete(PROMPT, 5)
+    with pytest.raises(ModelError, match="7 MB at most"):
+        await vertex.complete(replace(PROMPT, attachments=[Attachment("image/png", bytes(7 * 2**20 + 1))]), 5)
+    assert len(server.requests) == 1
 
 
 def test_the_manual_gives_every_setting_and_its_default():

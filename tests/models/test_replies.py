@@ -97,12 +97,15 @@ async def test_tool_results_go_back_with_the_reply_that_asked_for_them(model, se
         assert result == {"role": "tool", "tool_call_id": "call-1", "content": "in full"}
 
 
-async def test_tool_arguments_that_are_no_json_object_are_an_error(configure, server):
-    configure("openai")
-    server.script(Says(calls=[("look_up", "returns")]))
-    with pytest.raises(ModelError, match="malformed tool call") as raised:
-        await model_for("writer").complete(replace(PROMPT, tools=[LOOK_UP]), 5)
-    assert raised.value.usage == ONE_CALL
+async def test_a_garbled_tool_call_is_tried_once_more_and_both_are_paid_for(model, server, provider):
+    garbled = Says(finish="garbled") if provider == "gemini" else Says(calls=[("look_up", "no JSON object")])
+    server.script(garbled, "Thirty days.", garbled)
+    prompt = replace(PROMPT, tools=[LOOK_UP])
+    completion = await model.complete(prompt, 5)
+    with pytest.raises(ModelError, match=r"(?i)malformed") as raised:
+        await model.complete(prompt, 5)
+    assert (completion.text, len(server.requests)) == ("Thirty days.", 4)
+    assert completion.usage == raised.value.usage == ONE_CALL + ONE_CALL
 
 
 async def test_attachments_are_native_parts(model, server, provider):

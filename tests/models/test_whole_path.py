@@ -10,7 +10,7 @@ from postroom.deployment import Blueprint, in_process
 from postroom.models.breaker import FAILURES_TO_OPEN
 from postroom.models.resilient import ATTEMPTS
 from postroom.schemas.answer import Usage
-from tests.support.model_server import KEY, Raw, Refusal, Says, wrong_key
+from tests.support.model_server import KEY, Raw, Refusal, Says, over_quota, wrong_key
 
 pytestmark = pytest.mark.system
 
@@ -100,6 +100,17 @@ async def test_an_outage_is_answered_by_code_and_soon_costs_no_call(asking, serv
     assert caplog.text.count("gemini-3.1-pro-preview is unavailable (HTTP 503)") == FAILURES_TO_OPEN
 
 
+async def test_a_free_key_gets_answers_and_one_message_about_billing(asking, server):
+    server.script(over_quota(0), role="writer")
+    server.script("Nothing of use.", role="extract")
+    async with asking() as ask:
+        first, second = [await ask("Spend and penalties by brand in 2025") for _ in range(2)]
+    assert (first.status, second.status) == ("answered", "answered")
+    assert [request.role for request in server.requests] == ["writer", "extract", "extract"]
+    assert "POSTROOM_WRITER_MODEL" in first.text.replace("\\", "")
+    assert ("billing" in first.text, "billing" in second.text) == (True, False)
+
+
 async def test_a_silent_model_is_given_up_on_inside_the_deadline(asking, server):
     server.script(Says(RIGHT, delay_s=30))
     async with asking() as ask:
@@ -111,6 +122,7 @@ async def test_a_silent_model_is_given_up_on_inside_the_deadline(asking, server)
     [
         (wrong_key, "Check GEMINI_API_KEY"),
         (Refusal(404), "Check its name"),
+        (over_quota(0), "billing"),
         (Raw({"error": {"code": 400, "status": "FAILED_PRECONDITION", "message": "No."}}, 400), "billing"),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 
 from postroom.errors import PostroomError
 from tests.paths.office import ANALYST, HANDBOOK, HOLIDAY, calls, chooses, offered_tools, tool_results
-from tests.support.model_server import Refusal, Says
+from tests.support.model_server import Refusal, Says, over_quota
 
 SEARCH = calls("search_documents", words="holiday")
 SKILL = "---\nname: swap\ndescription: {}\n---\nSwaps need {} days' notice.\n"
@@ -89,6 +89,16 @@ async def test_a_model_that_fails_or_dawdles_still_gives_an_answer(office, serve
         server.script(SEARCH, Says("Late.", delay_s=5))
         late = await desk.ask(HOLIDAY, path="handbook")
     assert (refused.status, late.status, late.usage.model_calls) == ("failed", "partial", 1)
+
+
+async def test_a_path_has_all_its_time_and_outlives_a_garbled_call_and_a_free_key(office, server, monkeypatch):
+    monkeypatch.setenv("POSTROOM_MODEL_TIMEOUT_S", "0.01")
+    server.script(over_quota(0), role="writer")
+    server.script(Says(finish="garbled"), SEARCH, Says("You get 27 days.", delay_s=0.05), role="extract")
+    async with office({"handbook": HANDBOOK}) as desk:
+        answer = await desk.ask(HOLIDAY, path="handbook")
+    assert (answer.status, answer.figure_check, answer.usage.model_calls) == ("answered", "passed", 3)
+    assert answer.text.startswith("You get 27 days.") and answer.text.count("billing") == 1
 
 
 async def test_skills_load_on_demand_and_edits_show_on_the_next_turn(office, server, tmp_path):

@@ -91,6 +91,18 @@ async def test_a_search_goes_out_unmodified_and_is_not_remembered(office, server
     assert not any(word in text for word in ("5,432", "grain.example") for text in (kept.decode(), str(later.body)))
 
 
+async def test_a_reply_with_no_grounding_says_that_no_search_was_made(office, server):
+    fruitless = GROUNDED["candidates"][0] | {"groundingMetadata": {"webSearchQueries": ["wheat price"]}}
+    server.script("Wheat is dear.", Raw({"candidates": [fruitless]}))
+    async with office({"web": WEB}) as desk:
+        recalled = await desk.ask("What does wheat cost?", path="web", conversation="c")
+        how = await desk.ask("How did you get that?", conversation="c")
+        searched = await desk.ask("What does wheat cost?", path="web")
+    assert recalled.text.startswith("No search was made") and recalled.text.endswith("Wheat is dear.")
+    assert (recalled.figure_check, "search of the web" in how.text) == ("unchecked", False)
+    assert searched.text.startswith("From the web")
+
+
 async def test_a_search_is_never_merged(office, server):
     server.script(chooses(measures="revenue in May", web="wheat price"), role="extract")
     server.script("Revenue was EUR 855.", role="writer")

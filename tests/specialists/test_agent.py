@@ -103,6 +103,22 @@ async def test_the_example_answers_in_words_and_a_late_start_is_no_obstacle(regi
     assert "The sales queue has 37 open tickets." in answer.text
 
 
+async def test_an_agents_thoughts_are_left_out(registry, serving):
+    thought, said = new_text_part("Perhaps 999 tickets."), new_text_part("There are 37 open tickets.")
+    thought.metadata.update({"adk_thought": True})
+    said.metadata.update({"adk_thought": False})
+
+    async def only_the_status_speaks(task):
+        await task.add_artifact([thought])
+        await task.complete(task.new_agent_message([thought, said]))
+
+    agent = Scripted()
+    async with serving(agent), asking(registry) as ask:
+        for agent.act in (delivering(thought, said), only_the_status_speaks):
+            answer = await ask("open tickets")
+            assert ("37 open tickets" in answer.text, "999" in answer.text) == (True, False)
+
+
 async def test_identity_is_in_the_metadata_and_not_in_the_message(registry, serving):
     agent = Scripted(delivering(new_text_part("None.")))
     async with serving(agent), asking(registry) as ask:

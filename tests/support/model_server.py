@@ -60,7 +60,7 @@ class Says:
     text: str = ""
     delay_s: float = 0
     finish: str = "stop"
-    """`stop`, `truncated` or `blocked`."""
+    """`stop`, `truncated`, `blocked` or, for Gemini, `garbled`."""
     calls: list = field(default_factory=list)
     """Tool calls, as (name, arguments)."""
     input_tokens: int = 100
@@ -74,7 +74,9 @@ class Says:
         for number, (name, arguments) in enumerate(self.calls):
             call = {"id": f"call-{number}", "name": name, "args": arguments}
             parts.append({"functionCall": call, "thoughtSignature": SIGNATURE})
-        finish = {"stop": "STOP", "truncated": "MAX_TOKENS", "blocked": "SAFETY"}[self.finish]
+        finish = {"stop": "STOP", "truncated": "MAX_TOKENS", "blocked": "SAFETY", "garbled": "MALFORMED_FUNCTION_CALL"}[
+            self.finish
+        ]
         return {
             "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
             "usageMetadata": {"promptTokenCount": self.input_tokens, "candidatesTokenCount": self.output_tokens},
@@ -130,6 +132,18 @@ def wrong_key(request):
     if request.is_gemini:
         return Refusal(400, "API key not valid. Please pass a valid API key.")
     return Refusal(401, f"Incorrect API key provided: {KEY}.")
+
+
+def over_quota(limit, per="Day"):
+    """Gemini's 429, whose delay is some seconds whichever quota it is about."""
+    metric = "generativelanguage.googleapis.com/generate_content_free_tier_requests"
+    violation = {"quotaMetric": metric, "quotaId": f"GenerateRequestsPer{per}PerProjectPerModel-FreeTier"}
+    details = [
+        {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0s"},
+    ]
+    message = f"You exceeded your current quota.\n* Quota exceeded for metric: {metric}, limit: {limit}, model: m"
+    return Raw({"error": {"code": 429, "message": message, "status": "RESOURCE_EXHAUSTED", "details": details}}, 429)
 
 
 class ModelServer(ThreadingHTTPServer):

@@ -39,6 +39,7 @@ class Run:
         self._path, self._toolbox, self._task, self._assignment, self._clock = path, toolbox, task, assignment, clock
         self._results: list[Result] = []
         self._usage = Usage()
+        self._warning = ""
         self._room = path.context_tokens * CHARACTERS_PER_TOKEN
 
     async def reply(self, model: Model, attachments: Sequence[Attachment]) -> Reply:
@@ -61,6 +62,7 @@ class Run:
                 prompt = replace(prompt, instructions=f"{prompt.instructions}\n\n{LAST_TURN}")
             completion = await model.complete(prompt, self._task.deadline - self._clock())
             self._usage += completion.usage
+            self._warning = self._warning or completion.warning
             if not completion.tool_calls:
                 return self._reply(text=completion.text.strip())
             if any(call.name == HAND_BACK for call in completion.tool_calls):
@@ -84,7 +86,7 @@ class Run:
             conversation = conversation[1:]
         self._room -= len(instructions) + len(content)
         tools = [function.tool for function in self._toolbox.functions.values()]
-        return Prompt(instructions, content, attachments=attachments, tools=tools)
+        return Prompt(instructions, content, attachments=attachments, tools=tools, is_patient=True)
 
     async def _round(self, completion: Completion) -> ToolRound:
         calls = completion.tool_calls
@@ -115,6 +117,7 @@ class Run:
             evidence=list(dict.fromkeys(each.evidence for each in self._results if each.evidence is not None)),
             sources=list(dict.fromkeys(source for each in self._results if each.evidence for source in each.sources)),
             documents=list(documents.values()),
+            warning=self._warning,
         )
         return Reply(token=self._task.token, text=text, failure=failure, usage=self._usage, path=outcome)
 

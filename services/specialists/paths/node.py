@@ -91,10 +91,15 @@ class PathSpecialist:
         earlier = [each.question for each in assignment.conversation if each.label == assignment.name]
         content = {"question": assignment.part or task.text, "today": task.today.isoformat(), "earlier": earlier}
         instructions = f"{SEARCH_INSTRUCTIONS}\n\n{path.prompt}".strip()
-        prompt = Prompt(instructions, json.dumps(content, ensure_ascii=False), search=True)
+        prompt = Prompt(instructions, json.dumps(content, ensure_ascii=False), search=True, is_patient=True)
         try:
             found = await model.complete(prompt, task.deadline - MARGIN_S - self._clock())
         except ModelError as error:
             return Reply(token=task.token, failure=f"The search of the web failed. {error}", usage=error.usage)
-        outcome = Outcome(sources=list(found.sources), search_suggestions=found.suggestions_html)
+        outcome = Outcome(
+            sources=list(found.sources),
+            search_suggestions=found.suggestions_html,
+            has_searched=found.has_searched,
+            warning=found.warning,
+        )
         return Reply(token=task.token, text=found.text, usage=found.usage, path=outcome)

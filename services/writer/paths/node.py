@@ -39,15 +39,16 @@ class PathWriter:
             if measured and part.label == MEASURES:
                 part = part.model_copy(update={"answer": measured.answer, "provenance": measured.provenance})
             elif index in answers:
-                provenance = explain(answers[index], from_the_web=self._is_search(part))
+                provenance = explain(answers[index], from_the_web=sections[index].is_from_the_web)
                 part = part.model_copy(update={"answer": answers[index], "provenance": provenance})
             parts.append(part)
 
         usage = sum((section.usage for section in sections.values()), journey.usage)
         usage += measured.answer.usage if measured else findings.usage
         answer = merge([part.answer for part in parts if part.answer]).model_copy(update={"usage": usage})
-        if findings.warnings and not measured:
-            answer = answer.model_copy(update={"text": f"{answer.text}\n\n{escape(' '.join(findings.warnings))}"})
+        warnings = [reply.path.warning for reply in findings.replies.values() if reply.path and reply.path.warning]
+        if warnings := [*([] if measured else findings.warnings), *dict.fromkeys(warnings)]:
+            answer = answer.model_copy(update={"text": f"{answer.text}\n\n{escape(' '.join(warnings))}"})
         onward = {index: section.onward for index, section in sections.items() if section.onward}
         if measured and measured.again:
             onward |= {index: part for index, part in enumerate(journey.parts) if part.label == MEASURES}

@@ -34,7 +34,8 @@ async def judge_panel(
     content = {"question": question, "drafts": list(drafts), "evidence": list(filter(None, evidence))}
     instructions = f"{INSTRUCTIONS}\n\nThe drafts were written to this brief:\n{prompt}" if prompt else INSTRUCTIONS
     try:
-        completion = await model.complete(Prompt(instructions, json.dumps(content, ensure_ascii=False)), seconds)
+        request = Prompt(instructions, json.dumps(content, ensure_ascii=False), is_patient=True)
+        completion = await model.complete(request, seconds)
     except ModelError as error:
         return None, error.usage
     # A question about solar panels may well be answered with the word.

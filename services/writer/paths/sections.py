@@ -21,6 +21,7 @@ from postroom.services.writer.paths.verdict import judge_text, quoted
 from postroom.services.writer.words import escape
 
 FROM_THE_WEB = "From the web, through Google Search. Nothing in it has been checked."
+NOT_SEARCHED = "No search was made: the model answered from memory. Nothing in it has been checked."
 UNFINISHED = "The work on this was stopped before it was finished, at the limit of steps or time for one question."
 
 
@@ -48,6 +49,7 @@ class Section:
     escalation: Escalation | None = None
     usage: Usage = field(default_factory=Usage)
     events: dict[str, str] = field(default_factory=dict)
+    is_from_the_web: bool = False
 
     async def write(self) -> Answer:
         part, name = self.part, str(self.part.label)
@@ -65,7 +67,9 @@ class Section:
         if isinstance(path, SearchPath):
             found = answered[0].path or Outcome()
             fields = {"sources": found.sources, "search_suggestions": found.search_suggestions}
-            blocks = [FROM_THE_WEB, answered[0].text]
+            # An older specialist does not say whether it searched.
+            self.is_from_the_web = bool(found.has_searched or found.sources or found.search_suggestions)
+            blocks = [FROM_THE_WEB if self.is_from_the_web else NOT_SEARCHED, answered[0].text]
             return self._answer("answered", blocks, written_by="model", figure_check="unchecked", **fields)
         return await self._worked(name, path, answered)
 

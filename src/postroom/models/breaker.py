@@ -29,7 +29,7 @@ class Breaker:
             self._next_trial = now + COOLDOWN_S
             return
         if isinstance(self._last_error, ModelSetupError):
-            raise ModelSetupError(str(self._last_error))
+            raise type(self._last_error)(str(self._last_error))
         raise ModelError(f"{self._last_error} Calls to it are paused.")
 
     def failed(self, now: float, error: ModelError, waited_s: float = math.inf) -> None:

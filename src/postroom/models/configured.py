@@ -1,13 +1,15 @@
 """The models that the environment asks for. A provider's SDK is imported only when one of its models is."""
 
 import re
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Literal
 
 from postroom.errors import PostroomError
 from postroom.models.interface import Model
-from postroom.models.provider import Provider
+from postroom.models.provider import Provider, Selection
 from postroom.models.settings import ModelSettings, read_settings
+from postroom.models.stand_in import WithStandIn
 
 Role = Literal["extract", "writer"]
 
@@ -26,44 +28,52 @@ def model_for(role: Role) -> Model | None:
         "extract": (settings.postroom_extract_model, settings.postroom_extract_thinking),
         "writer": (settings.postroom_writer_model, settings.postroom_writer_thinking),
     }[role]
-    if not name and settings.has_gemini:
-        name = DEFAULT_MODELS[role]
-    if not name or name.lower() == "none":
+    if not (name or settings.has_gemini) or (name and name.lower() == "none"):
         return None
+    prefix = f"POSTROOM_{role.upper()}"
+    model = Selection(name or DEFAULT_MODELS[role], thinking, f"{prefix}_MODEL", f"{prefix}_THINKING")
     try:
-        return model_named(name, thinking)
+        if name or role == "extract":
+            return _built(model, settings)
+        smaller = replace(model, name=DEFAULT_MODELS["extract"])
+        return WithStandIn(_built(model, settings), lambda: _built(smaller, settings))
     except PostroomError as error:
-        raise PostroomError(f"Cannot use the {role} model (POSTROOM_{role.upper()}_MODEL). {error}") from None
+        raise PostroomError(f"Cannot use the {role} model ({model.setting}). {error}") from None
 
 
 def model_named(name: str, thinking: str | None = None) -> Model:
-    """A Gemini id, `openai:MODEL` or `openai:MODEL@URL`. Keep the result: it holds the cap and the breaker."""
+    """A path's own model. Keep the result: it holds the cap and the breaker."""
+    settings = read_settings()
+    level = thinking or settings.postroom_path_thinking
+    return _built(Selection(name, level, "the path's entry in the registry", "POSTROOM_PATH_THINKING"), settings)
+
+
+def _built(model: Selection, settings: ModelSettings) -> Model:
     from postroom.models.resilient import ResilientModel
 
-    settings = read_settings()
-    if match := _OPENAI_NAME.fullmatch(name):
-        provider = _openai(match["model"], match["url"] or settings.openai_base_url, thinking, settings)
-    elif _GEMINI_NAME.fullmatch(name):
-        provider = _gemini(name, thinking, settings)
+    if match := _OPENAI_NAME.fullmatch(model.name):
+        provider = _openai(replace(model, name=match["model"]), match["url"] or settings.openai_base_url, settings)
+    elif _GEMINI_NAME.fullmatch(model.name):
+        provider = _gemini(model, settings)
     else:
         raise PostroomError("A model's name is a Gemini id, openai:MODEL or openai:MODEL@URL.")
     return ResilientModel(provider, settings.postroom_model_concurrency, settings.postroom_model_timeout_s)
 
 
-def _gemini(name: str, thinking: str | None, settings: ModelSettings) -> Provider:
+def _gemini(model: Selection, settings: ModelSettings) -> Provider:
     if not settings.has_gemini:
         raise PostroomError(
-            f"{name} is taken for a Gemini model, and GEMINI_API_KEY is not set. "
-            f"Set it, or write openai:{name} for an OpenAI-compatible endpoint."
+            f"{model.name} is taken for a Gemini model, and GEMINI_API_KEY is not set. "
+            f"Set it, or write openai:{model.name} for an OpenAI-compatible endpoint."
         )
     from postroom.models.gemini import Gemini
 
-    if thinking is None and name in DEFAULT_MODELS.values():
-        thinking = DEFAULT_THINKING
-    return Gemini(name, thinking, settings)
+    if model.thinking is None and model.name in DEFAULT_MODELS.values():
+        model = replace(model, thinking=DEFAULT_THINKING)
+    return Gemini(model, settings)
 
 
-def _openai(name: str, url: str | None, thinking: str | None, settings: ModelSettings) -> Provider:
+def _openai(model: Selection, url: str | None, settings: ModelSettings) -> Provider:
     if find_spec("openai") is None:
         raise PostroomError("An openai: model needs the extra of that name: pip install 'postroom[openai]'")
     # With no address the SDK turns to OpenAI itself, and questions must not leave the company by an oversight.
@@ -71,4 +81,4 @@ def _openai(name: str, url: str | None, thinking: str | None, settings: ModelSet
         raise PostroomError("Set OPENAI_BASE_URL to the endpoint's address, such as http://localhost:11434/v1.")
     from postroom.models.openai_compatible import OpenAICompatible
 
-    return OpenAICompatible(name, url, settings.openai_api_key, thinking)
+    return OpenAICompatible(model, url, settings.openai_api_key)

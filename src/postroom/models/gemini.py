@@ -1,5 +1,7 @@
 """Gemini, on Google's developer API or on Vertex AI, through google-genai."""
 
+import re
+
 import httpx2
 from google import genai
 from google.auth import exceptions as auth_errors
@@ -7,20 +9,26 @@ from google.genai import errors, types
 
 from postroom.errors import PostroomError
 from postroom.models.interface import Completion, ModelError, ModelSetupError, Prompt, ToolCall
-from postroom.models.provider import refusal, retry_after, unreachable
+from postroom.models.provider import MalformedCall, Selection, no_quota, refusal, retry_after, unreachable
 from postroom.models.settings import ModelSettings
 from postroom.schemas.answer import Source, Usage
 
+VERTEX_IMAGE_MB = 7
+
 _CREDENTIALS = "the Google Cloud credentials, GOOGLE_CLOUD_PROJECT and GOOGLE_CLOUD_LOCATION"
+_GARBLED_CALLS = (types.FinishReason.MALFORMED_FUNCTION_CALL, types.FinishReason.UNEXPECTED_TOOL_CALL)
+_NO_QUOTA = re.compile(r"\blimit: 0\b(?!\.\d)")
 
 
 class Gemini:
-    def __init__(self, name: str, thinking: str | None, settings: ModelSettings) -> None:
-        self.name = name
+    def __init__(self, model: Selection, settings: ModelSettings) -> None:
+        self.name = model.name
+        self._model, self._settings = model, settings
         self.provider = "gcp.vertex_ai" if settings.vertex else "gcp.gemini"
-        self._key = settings.gemini_api_key
         self._key_setting = _CREDENTIALS if settings.vertex else "GEMINI_API_KEY"
-        self._thinking = types.ThinkingConfig(thinking_level=types.ThinkingLevel(thinking)) if thinking else None
+        # Gemini has no level that turns thinking off, so `none` sends no level.
+        level = None if model.thinking == "none" else model.thinking
+        self._thinking = types.ThinkingConfig(thinking_level=types.ThinkingLevel(level)) if level else None
         # Left alone, the SDK caps connections at 100, or moves to aiohttp and its hidden retry if that is installed.
         transport = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20))
         try:
@@ -29,6 +37,9 @@ class Gemini:
             raise PostroomError(f"Google's client could not start: {error} Check {self._key_setting}.") from None
 
     async def request(self, prompt: Prompt) -> Completion:
+        images = (file.data for file in prompt.attachments if file.media_type.startswith("image/"))
+        if self._settings.vertex and any(len(image) > VERTEX_IMAGE_MB * 2**20 for image in images):
+            raise ModelError(f"Vertex AI takes images of {VERTEX_IMAGE_MB} MB at most. Attach a smaller one.")
         try:
             response = await self._client.aio.models.generate_content(
                 model=self.name, contents=_contents(prompt), config=self._config(prompt)
@@ -67,7 +78,8 @@ class Gemini:
             raise ModelError(f"The model {self.name} blocked the prompt or sent no reply.", usage)
         candidate = response.candidates[0]
         if candidate.finish_reason not in (types.FinishReason.STOP, None):
-            raise ModelError(f"The model {self.name} stopped early ({candidate.finish_reason.value}).", usage)
+            kind = MalformedCall if candidate.finish_reason in _GARBLED_CALLS else ModelError
+            raise kind(f"The model {self.name} stopped early ({candidate.finish_reason.value}).", usage)
 
         content = candidate.content or types.Content()
         grounding = candidate.grounding_metadata or types.GroundingMetadata()
@@ -78,6 +90,7 @@ class Gemini:
             tool_calls=[ToolCall(call.name or "", call.args or {}, call.id) for call in response.function_calls or []],
             sources=[Source(title=page.title or page.uri or "", url=page.uri) for page in pages],
             suggestions_html=(grounding.search_entry_point or types.SearchEntryPoint()).rendered_content or "",
+            has_searched=bool(grounding.web_search_queries or pages or grounding.search_entry_point),
             verbatim=content.model_dump_json(exclude_none=True),
         )
 
@@ -88,12 +101,24 @@ class Gemini:
             )
         body = error.details.get("error") if isinstance(error.details, dict) else None
         details = body.get("details", []) if isinstance(body, dict) else []
+        quotas = [violation.get("quotaId", "") for detail in details for violation in detail.get("violations", [])]
+        # Both come with a delay of some seconds, which is not to be believed.
+        if error.code == 429 and _NO_QUOTA.search(str(error.message)):
+            return no_quota(self._model, "has no quota on this key, as is usual for a free one")
+        if error.code == 429 and any("PerDay" in quota for quota in quotas):
+            return no_quota(self._model, "has used up this key's quota for the day")
+        location = self._settings.google_cloud_location
+        if error.code == 404 and self._settings.vertex and location not in (None, "global"):
+            return ModelSetupError(
+                f"The model {self.name} was not found in {location}. Vertex AI serves Gemini 3 previews only from "
+                f"global: set GOOGLE_CLOUD_LOCATION=global, or check its name in {self._model.setting}."
+            )
         # Gemini reports a wrong key as a 400, and puts a 429's delay in the body.
         wrong_key = error.code == 400 and "API key" in str(error.message)
         delays = [float(detail["retryDelay"].removesuffix("s")) for detail in details if "retryDelay" in detail]
         delay = max([retry_after(error.response.headers), *delays])
         status = 401 if wrong_key else error.code
-        return refusal(self.name, status, str(error.message), self._key, self._key_setting, delay)
+        return refusal(self._model, status, str(error.message), self._settings.gemini_api_key, self._key_setting, delay)
 
 
 def _client(settings: ModelSettings, options: types.HttpOptions) -> genai.Client:

@@ -58,6 +58,8 @@ class Prompt:
     """The tool calls so far, oldest first."""
     search: bool = False
     """Grounds the reply in Google Search. Only Gemini can."""
+    is_patient: bool = False
+    """Lifts the usual limit on one call, for work that has no answer by code to fall back on."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ class Completion:
     """Google's search suggestions, which its terms require to be shown beside a grounded reply."""
     verbatim: str = field(default="", repr=False)
     """The reply in the provider's own JSON, for the next round: Gemini insists on seeing its thought signatures."""
+    has_searched: bool = False
+    """Offered a search, a model may still answer from memory."""
+    warning: str = ""
+    """A fault of the set-up that was worked around, for the Answer to repeat."""
 
 
 class ModelError(Exception):
@@ -82,7 +88,7 @@ class ModelError(Exception):
 
 
 class ModelSetupError(ModelError):
-    """A wrong key or model name. Falling back would hide it, so the Answer repeats the message."""
+    """A wrong key or model name, or no quota. Falling back would hide it, so the Answer repeats the message."""
 
 
 class Model(Protocol):

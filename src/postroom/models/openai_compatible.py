@@ -9,7 +9,7 @@ from openai.types.chat import ChatCompletion
 from pydantic import SecretStr
 
 from postroom.models.interface import Attachment, Completion, ModelError, ModelSetupError, Prompt, ToolCall
-from postroom.models.provider import refusal, retry_after, unreachable
+from postroom.models.provider import MalformedCall, Selection, no_quota, refusal, retry_after, unreachable
 from postroom.schemas.answer import Usage
 
 Json = dict[str, Any]
@@ -18,10 +18,10 @@ Json = dict[str, Any]
 class OpenAICompatible:
     provider = "openai"
 
-    def __init__(self, name: str, url: str, key: SecretStr, thinking: str | None) -> None:
-        self.name = name
+    def __init__(self, model: Selection, url: str, key: SecretStr) -> None:
+        self.name = model.name
+        self._model = model
         self._key = key
-        self._thinking = thinking
         # Local servers want no key, but the SDK will not start without one.
         client = openai.AsyncOpenAI(base_url=url, api_key=key.get_secret_value() or "none", max_retries=0, timeout=None)
         self._completions = client.chat.completions
@@ -32,16 +32,18 @@ class OpenAICompatible:
         try:
             response = await self._completions.create(**self._arguments(prompt))
         except openai.APIStatusError as error:
+            if error.code == "insufficient_quota":
+                raise no_quota(self._model, "has no credit left on this key") from None
             delay = retry_after(error.response.headers)
-            raise refusal(self.name, error.status_code, error.message, self._key, "OPENAI_API_KEY", delay) from None
+            raise refusal(self._model, error.status_code, error.message, self._key, "OPENAI_API_KEY", delay) from None
         except openai.APIConnectionError as error:
             raise unreachable(self.name, error.__cause__ or error) from None
         return self._completion(response)
 
     def _arguments(self, prompt: Prompt) -> Json:
         arguments: Json = {"model": self.name, "messages": _messages(prompt)}
-        if self._thinking:
-            arguments["reasoning_effort"] = self._thinking
+        if self._model.thinking:
+            arguments["reasoning_effort"] = self._model.thinking
         if prompt.schema:
             shape = {"name": prompt.schema.__name__, "schema": prompt.schema.model_json_schema()}
             arguments["response_format"] = {"type": "json_schema", "json_schema": shape}
@@ -65,7 +67,7 @@ class OpenAICompatible:
                 if call.type == "function"
             ]
         except (ValueError, TypeError):
-            raise ModelError(f"The model {self.name} sent a malformed tool call.", usage) from None
+            raise MalformedCall(f"The model {self.name} sent a malformed tool call.", usage) from None
         verbatim = choice.message.model_dump_json(exclude_none=True, warnings=False)
         return Completion((choice.message.content or "").strip(), usage, calls, verbatim=verbatim)
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from dataclasses import replace
 
 from pydantic import ValidationError
 from tenacity import (
@@ -16,7 +17,7 @@ from tenacity import (
 
 from postroom.models.breaker import Breaker
 from postroom.models.interface import Completion, ModelError, ModelSetupError, Prompt
-from postroom.models.provider import Provider, Unavailable
+from postroom.models.provider import MalformedCall, Provider, Unavailable
 from postroom.schemas.answer import Usage
 from postroom.schemas.base import Clock
 
@@ -44,7 +45,9 @@ class ResilientModel:
             raise ModelError(f"No time was left for a call to the model {self.name}.") from None
         # The slot is held between attempts too, so a service that asks for a pause gets fewer calls.
         try:
-            completion = await self._through_breaker(prompt, min(deadline - self._clock(), self._longest_call_s))
+            left_s = deadline - self._clock()
+            allowed_s = left_s if prompt.is_patient else min(left_s, self._longest_call_s)
+            completion = await self._through_breaker(prompt, allowed_s)
         finally:
             self._slots.release()
         self._check(completion, prompt)
@@ -60,7 +63,7 @@ class ResilientModel:
         )
         try:
             async with asyncio.timeout(timeout_s):
-                completion: Completion = await retrying(self._attempt, prompt)
+                completion: Completion = await retrying(self._with_second_chance, prompt)
         except TimeoutError:
             late = ModelError(f"The model {self.name} did not reply in time.")
             log.warning("%s", late)
@@ -77,6 +80,20 @@ class ResilientModel:
             raise
         self._breaker.replied()
         return completion
+
+    async def _with_second_chance(self, prompt: Prompt) -> Completion:
+        """A garbled tool call is billed, so it counts beside whatever follows it."""
+        try:
+            return await self._attempt(prompt)
+        except MalformedCall as garbled:
+            if not (prompt.tools or prompt.search):
+                raise
+            try:
+                completion = await self._attempt(prompt)
+            except ModelError as error:
+                error.usage += garbled.usage
+                raise
+            return replace(completion, usage=completion.usage + garbled.usage)
 
     async def _attempt(self, prompt: Prompt) -> Completion:
         try:

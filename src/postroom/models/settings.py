@@ -18,7 +18,7 @@ def _fit_for_a_header(key: SecretStr) -> SecretStr:
 
 
 Key = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
-Thinking = Annotated[Literal["minimal", "low", "medium", "high", "xhigh"], BeforeValidator(str.lower)]
+Thinking = Annotated[Literal["none", "minimal", "low", "medium", "high", "xhigh"], BeforeValidator(str.lower)]
 
 
 class ModelSettings(BaseSettings):
@@ -30,6 +30,7 @@ class ModelSettings(BaseSettings):
     postroom_writer_model: str | None = None
     postroom_extract_thinking: Thinking | None = None
     postroom_writer_thinking: Thinking | None = None
+    postroom_path_thinking: Thinking | None = None
     postroom_model_concurrency: int = Field(100, ge=1)
     postroom_model_timeout_s: float = Field(30, gt=0, allow_inf_nan=False)
 
