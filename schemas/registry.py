@@ -1,27 +1,20 @@
 """The model of semantic.yaml: who owns each measure, and where its data lives."""
 
 from datetime import date
+from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from postroom.schemas.axes import DAY_TYPE, FISCAL_YEAR, HOUR, WEEKDAY, FieldMeasure, RecordAxis
+from postroom.schemas.join_graph import JoinGraph
 from postroom.schemas.paths import MAX_PANEL_MEMBERS
-
-
-class Section(BaseModel):
-    """A typo in a registry must not pass for a default, so unknown keys are errors."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, value: object) -> object:
-        """A known key with nothing after it, like a whole section with nothing in it, means the default."""
-        if not isinstance(value, dict):
-            return {} if value is None else value
-        return {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
+from postroom.schemas.section import Section as Section
+from postroom.schemas.tables import RecordField as RecordField
+from postroom.schemas.tables import Records as Records
+from postroom.schemas.tables import Table as Table
 
 
 class Calendar(Section):
@@ -133,33 +126,6 @@ class DatabricksConnection(BaseConnection):
 Connection = Annotated[
     DuckDBConnection | PostgresConnection | BigQueryConnection | DatabricksConnection, Field(discriminator="engine")
 ]
-
-
-class RecordField(Section):
-    sql: str
-    """A number for each row."""
-    unit: str = "count"
-    synonyms: list[str] = []
-
-
-class Records(Section):
-    """Opens a table's single rows to questions."""
-
-    noun: str = Field(min_length=1)
-    """What one row is called."""
-    key: str | None = None
-    """The column that names a row in a list."""
-    fields: dict[str, RecordField] = {}
-
-
-class Table(Section):
-    connection: str
-    owner: str
-    sql: str | None = None
-    time: str | None = None
-    dimensions: dict[str, str] = {}
-    shared_with: list[str] = []
-    records: Records | None = None
 
 
 class Dimension(Section):
@@ -286,6 +252,8 @@ class Registry(Section):
     connections: dict[str, Connection] = {}
     tables: dict[str, Table] = {}
     dimensions: dict[str, Dimension] = {}
+    hierarchies: dict[str, list[str]] = {}
+    """Each lists dimensions from the widest to the narrowest."""
     measures: dict[str, Measure] = {}
     paths: dict[str, AnyPath] = {}
 
@@ -304,6 +272,15 @@ class Registry(Section):
     @property
     def takes_attachments(self) -> bool:
         return any(path.takes_attachments for path in self.paths.values())
+
+    @cached_property
+    def joins(self) -> JoinGraph:
+        return JoinGraph(self.tables)
+
+    def levels_below(self, dimension: str) -> list[str]:
+        """The narrower dimensions of each hierarchy that holds this one, the nearest first."""
+        tails = [levels[levels.index(dimension) + 1 :] for levels in self.hierarchies.values() if dimension in levels]
+        return list(dict.fromkeys(level for step in zip_longest(*tails) for level in step if level))
 
     def home_team(self, user: str | None) -> str | None:
         return next((name for name, team in self.teams.items() if user in team.members), None)
@@ -368,7 +345,7 @@ class Registry(Section):
         if measure.ratio:
             shared = self.dimensions_of(measure.ratio.denominator)
             return [dimension for dimension in self.dimensions_of(measure.ratio.numerator) if dimension in shared]
-        return list(self.tables[measure.table].dimensions) if measure.table else measure.dimensions
+        return list(self.joins.dimensions(measure.table)) if measure.table else measure.dimensions
 
     def time_of(self, name: str) -> str | None:
         """The column that dates the measure's rows."""

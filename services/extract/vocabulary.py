@@ -214,7 +214,7 @@ class Vocabulary:
         own = (
             self.registry.dimensions_of(target.name)
             if isinstance(target, Measure)
-            else self.registry.tables[target.table].dimensions
+            else self.registry.joins.dimensions(target.table)
         )
         return all(
             axis in own if is_dimension(axis) else not (records := RecordAxis.named(axis)) or records.table == table

@@ -45,7 +45,7 @@ def _is_for(registry: Registry, team: str, task: Task) -> bool:
 def _may_use_records(registry: Registry, query: Query, home: str | None) -> bool:
     """Only those of the measures' own table, if they are open to the asker, and only their declared fields."""
     sources = {registry.measure(name).table or "" for name in query.needed_measures}
-    dimensions = {each for table in sources if table for each in registry.tables[table].dimensions}
+    dimensions = {each for table in sources if table for each in registry.joins.dimensions(table)}
     axes = [axis for axis in map(RecordAxis.named, query.axes - dimensions) if axis]
     fields = {(each.table, each.field) for each in query.where}
     fields |= {(axis.table, axis.field) for axis in axes if axis.field or axis.band}

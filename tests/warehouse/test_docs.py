@@ -33,7 +33,7 @@ def test_the_ten_minutes():
 
 
 def test_the_documented_registry_answers():
-    Path("semantic.yaml").write_text(*blocks("registry.md", "yaml"))
+    Path("semantic.yaml").write_text(blocks("registry.md", "yaml")[0])
     Path("orders.csv").write_text(
         "order_id,ordered_on,refunded_on,country,status,amount\n"
         "A1,2026-01-05,,UK,paid,75\nA2,2026-01-06,2026-02-01,GB,refunded,25\nA3,2026-01-07,,NO,paid,900\n"
@@ -41,6 +41,18 @@ def test_the_documented_registry_answers():
     Path("counts.csv").write_text("counted_on,depot_country,damaged,units\n2026-01-05,GB,false,3\n")
     assert "No problems" in postroom("check")
     assert "25.0%" in postroom("ask 'refund rate in Britain'")
+
+
+def test_the_documented_joins_answer():
+    Path("semantic.yaml").write_text(blocks("registry.md", "yaml")[1])
+    Path("lines.csv").write_text("order_id,amount\n1,10\n1,20\n2,400\n3,5000\n9,60000\n")
+    Path("orders.csv").write_text("order_id,ordered_on,customer_id\n1,2026-01-05,17\n2,2026-01-06,42\n3,2025-01-06,7\n")
+    Path("customers.csv").write_text("id,name,country,city\n17,Ann Lee,Norway,Oslo\n42,Ann Lee,UK,York\n7,Bo,UK,Ely\n")
+    checked = postroom("check")
+    assert '1 of 5 rows match nothing in orders (order_id), such as "9"' in checked
+    assert "No problems" in checked
+    assert "| Ann Lee (42) | NOK 400 |\n| Ann Lee (17) | NOK 30 |" in postroom("ask 'revenue by customer in 2026'")
+    assert "NOK 5,400" in postroom("ask 'exports'")
 
 
 def test_the_documented_connections_are_valid():

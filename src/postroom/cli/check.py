@@ -24,7 +24,8 @@ def check(
 
     With --kafka, check the deployment too.
     """
-    from postroom.registry.document import Document
+    from postroom.registry.document import Document, Note
+    from postroom.registry.join_rules import ambiguities
     from postroom.registry.load import salvage_registry
     from postroom.warehouse.checking import data_problems
 
@@ -34,7 +35,10 @@ def check(
     sound = None if document.problems else loaded
     if loaded:
         found = data_problems(loaded, user or options.first_member(loaded))
-        document.problems += [problem for problem in found if not _follows_from(problem, document.dropped)]
+        notes = [each for each in found if isinstance(each, Note)]
+        document.problems += [each for each in found if each not in notes and not _follows_from(each, document.dropped)]
+        for line in document.lines([*notes, *ambiguities(loaded)]):
+            typer.echo(f"Note: {line}")
     if sound:
         document.problems += options.run(_specialist_problems(sound))
     if sound and sound.paths:

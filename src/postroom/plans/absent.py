@@ -9,6 +9,7 @@ from postroom.plans.units import accrues
 from postroom.schemas.axes import CYCLES, TIMELINES, is_dimension
 from postroom.schemas.plan import EVERYTHING, All, Arith, Expr, Leaf, Measure, Number, Over, Test, Within, leaves_of
 from postroom.schemas.registry import Registry
+from postroom.schemas.tables import columns_of
 
 _Pairs = set[tuple[str, str | None]]
 
@@ -95,7 +96,7 @@ def _is_a_sum(expr: Expr, registry: Registry) -> bool:
 def _names_one_record(axis: str, registry: Registry) -> bool:
     """An order of May is not an order of June that came to nothing."""
     return any(
-        axis == table.records.noun or table.dimensions[axis] == table.records.key
+        axis == table.records.noun or table.records.key in columns_of(table.dimensions[axis])
         for table in registry.tables.values()
         if table.records and axis in table.dimensions
     )

@@ -44,6 +44,10 @@ class Problem(NamedTuple):
     message: str
 
 
+class Note(Problem):
+    """Worth knowing, but no fault."""
+
+
 class Document:
     """Every scalar is read as text, and the model gives it a type. So a country NO is not false, nor is 007 seven."""
 
@@ -93,9 +97,12 @@ class Document:
 
     def report(self) -> str:
         """One line for each problem, in the file's order."""
-        found = sorted((self.line_of(at), ".".join(map(str, at)), message) for at, message in set(self.problems))
-        lines = [f"{self.path}, line {line}: {at or 'the file'}: {message}" for line, at, message in found]
+        lines = self.lines(self.problems)
         return "\n".join(lines and (_pasting_faults(self.path) or lines))
+
+    def lines(self, problems: Iterable[Problem]) -> list[str]:
+        found = sorted((self.line_of(at), ".".join(map(str, at)), message) for at, message in set(problems))
+        return [f"{self.path}, line {line}: {at or 'the file'}: {message}" for line, at, message in found]
 
     def line_of(self, at: Location) -> int:
         return self._lines.get(self._written(at), 1)

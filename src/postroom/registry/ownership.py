@@ -29,7 +29,7 @@ def decide(registry: Registry, name: str, home: str | None) -> Decision:
         return Decision("delegate", owner, f"{owner} owns {label}, and the asker has no team")
     if not measure.published_formula or not measure.table:
         return Decision("delegate", owner, f"{owner} owns {label} and has not published the formula")
-    if not can_read(registry, home, measure.table) or registry.teams[home].specialist != "sql":
+    if not can_query(registry, home, measure.table) or registry.teams[home].specialist != "sql":
         return Decision("delegate", owner, f"{owner} owns {label}, and {home} cannot read its table")
     return Decision("federated", home, f"{owner} publishes the formula for {label} and shares its table with {home}")
 
@@ -54,6 +54,11 @@ def may_see_records(registry: Registry, table: str, home: str | None) -> bool:
         return False
     audience = registry.audience_of_records(table)
     return audience is None or home in (*audience, registry.tables[table].owner)
+
+
+def can_query(registry: Registry, team: str, table: str) -> bool:
+    """Whether it can read the table and all that the table joins."""
+    return all(can_read(registry, team, each) for each in registry.joins.reached(table))
 
 
 def can_read(registry: Registry, team: str, table: str) -> bool:

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from zoneinfo import ZoneInfo, available_timezones
 
 from postroom.registry.document import Location, Problem, nearest
+from postroom.registry.join_rules import hierarchy_problems, join_problems
 from postroom.registry.ownership import can_read
 from postroom.registry.specialist_rules import specialist_problems
 from postroom.schemas.query import GRAINS
@@ -78,12 +79,18 @@ class Rules:
             yield from self._refer((*at, "owner"), "teams", table.owner)
             yield from self._refer((*at, "shared_with"), "teams", *table.shared_with)
             yield from _reserved((*at, "dimensions"), table.dimensions)
+            for join_name, join in table.joins.items():
+                yield from self._refer((*at, "joins", join_name), "tables", join.table or join_name)
+                if self._is_intact(("tables", join.table or join_name)):
+                    yield from join_problems(self._registry, name, join_name)
             if table.records:
                 yield from _records((*at, "records"), table.records)
 
     def _dimensions(self) -> Iterator[Problem]:
         used = {name for table in self._registry.tables.values() for name in table.dimensions}
         used |= {name for measure in self._registry.measures.values() for name in measure.dimensions}
+        if not self._dropped:
+            yield from hierarchy_problems(self._registry, used)
         for name, dimension in self._registry.dimensions.items():
             if name not in used and get_close_matches(name, used, cutoff=0.8):
                 yield Problem(("dimensions", name), f"no table has this dimension. {nearest(name, used)}")
@@ -125,8 +132,10 @@ class Rules:
             return
         if not measure.sql and (registry.teams[owner].specialist == "sql" or measure.published_formula):
             yield Problem(at, "has a `table` but no `sql`. Give an aggregate, such as sum(amount).")
-        if registry.tables[measure.table].owner in registry.teams and not can_read(registry, owner, measure.table):
-            yield Problem((*at, "table"), f"its owner cannot read {measure.table}. Add {owner} to its `shared_with`.")
+        if (holder := registry.tables[measure.table].owner) in registry.teams and holder != owner:
+            for table in registry.joins.reached(measure.table):
+                if not can_read(registry, owner, table):
+                    yield Problem((*at, "table"), f"its owner cannot read {table}. Add {owner} to its `shared_with`.")
         if measure.over_time != "sum" and not registry.time_of(name) and self._is_intact(("tables", measure.table)):
             yield Problem((*at, "over_time"), "needs a `time` column, on the measure or on its table.")
         if measure.dimensions:

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from threading import Lock
 
+from postroom.schemas.join_graph import Key
 from postroom.schemas.registry import Registry
 from postroom.warehouse.compile import Compiler
 from postroom.warehouse.engine import Engine, Refused, Row, Statement, WarehouseError
+from postroom.warehouse.keys import require_unique
 
 
 class Warehouse:
@@ -17,6 +20,8 @@ class Warehouse:
         self.compilers = {table: Compiler(registry, table) for table in tables}
         self.connections = list(dict.fromkeys(registry.tables[table].connection for table in tables))
         self._engines: dict[str, Engine] = {}
+        self._proven: dict[str, set[tuple[Key, str | None]]] = {name: set() for name in self.connections}
+        """The keys that have been found unique, each for a user, since the connection's data last changed."""
         self._opening = {name: Lock() for name in self.connections}
 
     def run(self, table: str, statement: Statement) -> list[Row]:
@@ -30,13 +35,21 @@ class Warehouse:
         connection = self._registry.connections[name]
         if connection.as_user and not user:
             raise Refused("The question names no user.")
-        return self._engine(name).run(
-            statement, min(seconds, connection.timeout_s), user if connection.as_user else None
-        )
+        user = user if connection.as_user else None
+        run = partial(self._engine(name).run, seconds=min(seconds, connection.timeout_s), user=user)
+        proven = self._proven[name]
+        for key in statement.keys:
+            if (key, user) not in proven:
+                with concerning(f"{key.table} ({', '.join(key.columns)})"):
+                    require_unique(self._registry, key, run)
+                proven.add((key, user))
+        return run(statement)
 
     def refresh(self, connection: str) -> bool:
         """Opens the connection or catches up with its data, and says whether that may have changed."""
-        return self._engine(connection).refresh()
+        if changed := self._engine(connection).refresh():
+            self._proven[connection] = set()
+        return changed
 
     def close(self) -> None:
         while self._engines:
@@ -80,4 +93,4 @@ def concerning(subject: str) -> Iterator[None]:
     try:
         yield
     except WarehouseError as error:
-        raise WarehouseError(f"{subject}: {error}") from error
+        raise type(error)(f"{subject}: {error}") from error

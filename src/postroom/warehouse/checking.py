@@ -6,25 +6,34 @@ from contextlib import closing, contextmanager
 
 from sqlglot import exp
 
-from postroom.registry.document import Location, Problem, nearest
+from postroom.registry.document import Location, Note, Problem, nearest
+from postroom.schemas.join_graph import Key
 from postroom.schemas.query import Query
 from postroom.schemas.registry import Records, Registry
-from postroom.warehouse import fragments
+from postroom.schemas.tables import columns_of
+from postroom.warehouse import fragments, keys
 from postroom.warehouse.access import Warehouse
 from postroom.warehouse.engine import Refused, Row, Statement, TimedOut, TooCostly, WarehouseError
 from postroom.warehouse.listing import day_of
 
 
 def data_problems(registry: Registry, user: str | None) -> list[Problem]:
-    """`user` matters only where a connection runs as the asker."""
+    """Some are only Notes. `user` matters only where a connection runs as the asker."""
     problems: list[Problem] = []
-    for name, table in registry.tables.items():
+    unsound: set[str] = set()
+    # A table comes after those that it joins, since their faults would show again in it.
+    for name in sorted(registry.tables, key=lambda name: len(registry.joins.reached(name))):
+        table = registry.tables[name]
+        if unsound.intersection(registry.joins.reached(name)):
+            continue
         connection = registry.connections.get(table.connection)
         is_down = any(problem.at == ("connections", table.connection) for problem in problems)
         # Data files are opened table by table, so that a bad one hides nothing about the others.
         if connection and not (is_down and connection.engine != "duckdb"):
             with closing(Warehouse(registry, [name])) as warehouse:
-                problems += _TableCheck(registry, warehouse, name, user).run()
+                check = _TableCheck(registry, warehouse, name, user)
+                problems += check.run()
+                unsound |= set() if check.can_be_joined else {name}
     return problems
 
 
@@ -38,6 +47,8 @@ class _TableCheck:
         self._dialect = fragments.dialect_of(registry, name)
         self._compiler = warehouse.compilers[name]
         self._problems: list[Problem] = []
+        self._notes: list[Problem] = []
+        self.can_be_joined = False
 
     def run(self) -> list[Problem]:
         """What depends on something broken is not tried, so that one fault is one problem."""
@@ -51,16 +62,42 @@ class _TableCheck:
                 step()
             if self._problems:
                 return self._problems
-        for dimension, column in table.dimensions.items():
+        if table.key:
+            with self._noting((*at, "key")):
+                keys.require_unique(self._registry, Key(self._name, tuple(table.key)), self._run)
+        broken = [name for name in table.joins if not self._check_join(name)]
+        self.can_be_joined = not (broken or self._problems)
+        if broken:
+            return self._problems
+        for dimension, origin in table.dimensions.items():
             with self._noting((*at, "dimensions", dimension)):
-                self._run(self._compiler.probe(column))
+                for column in columns_of(origin):
+                    self._run(self._compiler.probe(column))
         has_dates = self._check_time((*at, "time"), table.time)
         for name, measure in self._registry.measures.items():
             if measure.table == self._name and measure.sql:
                 self._check_measure(name, has_dates)
         if table.records:
             self._check_records((*at, "records"), table.records)
-        return self._problems
+        return [*self._problems, *self._notes]
+
+    def _check_join(self, name: str) -> bool:
+        at, target = ("tables", self._name, "joins", name), self._registry.joins.target(self._name, name)
+        if target is None:
+            return False
+        with self._noting(at):
+            [(rows, filled, matched, example)] = self._run(keys.matches(self._registry, self._name, name))
+            there = f"{target.table} ({', '.join(target.columns)})"
+            if filled and not matched:
+                raise WarehouseError(f'matches no row of {there}. Here is a value that it lacks: "{example:.80}".')
+            if matched < rows:
+                why = f', such as "{example:.80}"' if example else ", as they are empty here"
+                kept = "They count in totals, and in a breakdown they are the row with no name."
+                self._notes.append(
+                    Note(at, f"{rows - matched:,} of {rows:,} rows match nothing in {there}{why}. {kept}")
+                )
+            return True
+        return False
 
     def _find_files(self) -> None:
         source = fragments.source(self._registry, self._name)
@@ -96,9 +133,7 @@ class _TableCheck:
     def _check_records(self, at: Location, records: Records) -> None:
         if records.key and records.key.strip():
             with self._noting((*at, "key")):
-                for key, count in self._run(self._compiler.repeated_key()):
-                    remedy = "Name a column that differs in every row, or leave `key` out to have the rows numbered."
-                    raise WarehouseError(f'is not unique: {count:,} rows have "{key:.80}". {remedy}')
+                keys.require_unique_names(self._registry, self._name, records.key, self._run)
         for name, field in records.fields.items():
             with self._noting((*at, "fields", name, "sql")):
                 self._check_field(name, field.sql)

@@ -17,6 +17,7 @@ from postroom.warehouse import fragments
 from postroom.warehouse.axes import OF_DATES, Kind
 from postroom.warehouse.dates import as_date, comparable_with_dates, is_past_midnight
 from postroom.warehouse.engine import Statement, placeholder_name
+from postroom.warehouse.joins import statement_of
 from postroom.warehouse.shape import Shape, Slots, split
 from postroom.warehouse.terms import RECORD_NAME, Terms
 
@@ -30,49 +31,40 @@ class Compiler:
         self._registry = registry
         self._table = table
         self._terms = Terms(registry, table)
-        self._dialect = self._terms.dialect
-        self._sql_for = lru_cache(maxsize=1024)(lambda shape: self._render(self._ranked(shape)))
+        self._dialect, self._joins = self._terms.dialect, self._terms.joins
+        self._statement_for = lru_cache(maxsize=1024)(lambda shape: statement_of(self._ranked(shape), self._dialect))
 
     def figures(self, query: Query) -> Statement:
         """Each row holds the `by` values, the `needed_measures`, and how many rows there were before the limit."""
         shape, values = split(query, self._registry.tables[self._table])
-        return Statement(self._sql_for(shape), values)
+        return self._statement_for(shape)._replace(values=values)
 
     def values(self, dimension: str, limit: int) -> Statement:
-        value = self._terms.key(dimension, None)
-        return Statement(self._render(self._select(value).distinct().limit(limit)))
+        """Read from the table that holds them, so that a product that never sold is still a product."""
+        graph = self._registry.joins
+        holder, origin = graph.holder(self._table, graph.dimensions(self._table)[dimension])
+        terms = Terms(self._registry, holder)
+        return terms.joins.statement(exp.select(terms.listed(dimension, origin)).distinct().limit(limit))
 
     def extremes(self, column: str) -> Statement:
         """A time column's first and last value."""
         time = self._terms.column(column)
-        return Statement(self._render(self._select(exp.Min(this=time), exp.Max(this=time.copy())).limit(1)))
+        return self._joins.statement(exp.select(exp.Min(this=time), exp.Max(this=time.copy())).limit(1))
 
     def times_of_day(self, column: str, limit: int) -> Statement:
         """Some of a time column's values that are not at midnight."""
-        select = self._select(self._terms.column(column)).distinct().limit(limit)
-        return Statement(self._render(select.where(is_past_midnight(self._terms.column(column), self._dialect))))
+        select = exp.select(self._terms.column(column)).distinct().limit(limit)
+        return self._joins.statement(select.where(is_past_midnight(self._terms.column(column), self._dialect)))
 
     def largest(self, field: str) -> Statement:
         """The largest size of a field. Fails unless it is a number."""
         size = exp.Max(this=exp.Abs(this=self._terms.records.field(field)))
-        return Statement(self._render(self._select(exp.cast(size, "double")).limit(1)))
-
-    def repeated_key(self) -> Statement:
-        """A key that several records share, and how many do."""
-        key = self._terms.records.key() or exp.null()
-        counted = _grouped(self._select(key, exp.Count(this=exp.Star())), 1).where(key.is_(exp.null()).not_())
-        return Statement(self._render(counted.having("COUNT(*) > 1").limit(1)))
+        return self._joins.statement(exp.select(exp.cast(size, "double")).limit(1))
 
     def probe(self, column: str | None = None, where: str | None = None) -> Statement:
         """Reads no rows, but fails unless the table and the column exist and the condition is sound."""
-        select = self._select(self._terms.column(column) if column else exp.convert(1)).limit(0)
-        return Statement(self._render(select.where(fragments.expression(where, self._dialect)) if where else select))
-
-    def _render(self, select: exp.Select) -> str:
-        return select.sql(self._dialect, comments=False, copy=False)
-
-    def _select(self, *columns: exp.Expr) -> exp.Select:
-        return exp.select(*columns).from_(fragments.source(self._registry, self._table), copy=False)
+        select = exp.select(self._terms.column(column) if column else exp.convert(1)).limit(0)
+        return self._joins.statement(select.where(self._joins.expression(where)) if where else select)
 
     def _ranked(self, shape: Shape) -> exp.Select:
         keys, figures = _keys(shape), _figures(shape)
@@ -143,12 +135,12 @@ class Compiler:
         ]
         conditions = self._scope(shape, time)
         if measure.where:
-            conditions.append(fragments.expression(measure.where, self._dialect))
+            conditions.append(self._joins.expression(measure.where))
         if is_level or any(self._terms.kind(name) in OF_DATES for name in shape.by):
             conditions.append(self._terms.time(time).is_(exp.null()).not_())
-        rows = _grouped(exp.select(*groups, *formulas).from_(self._source(shape), copy=False), len(groups))
+        rows = _grouped(exp.select(*groups, *formulas), len(groups)).where(*conditions, copy=False)
         # Without the HAVING, a count of no rows would be a zero.
-        rows = rows.where(*conditions, copy=False).having("COUNT(*) > 0", copy=False)
+        rows = self._joins.reading(rows, self._source(shape)).having("COUNT(*) > 0", copy=False)
         if measure.over_time == "average":
             return _grouped(
                 _over(rows, *keys.values(), *(f"AVG({each}) AS {each}" for each in figures.values())), len(keys)

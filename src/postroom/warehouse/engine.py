@@ -9,6 +9,7 @@ from threading import Event, Thread
 from typing import Any, NamedTuple, Protocol
 
 from postroom.errors import PostroomError
+from postroom.schemas.join_graph import Key
 
 Parameter = str | float | date
 Row = tuple[Any, ...]
@@ -19,6 +20,8 @@ class Statement(NamedTuple):
 
     sql: str
     values: tuple[Parameter, ...] = ()
+    keys: frozenset[Key] = frozenset()
+    """Those that it joins to. Its figures are right only if each of them is unique."""
 
     @property
     def named_values(self) -> dict[str, Parameter]:

@@ -26,6 +26,15 @@ def column(name: str, dialect: str) -> exp.Column:
     return exp.column(identifier(name, dialect))
 
 
+def unless_blank(text: exp.Expr) -> exp.Expr:
+    return exp.Nullif(this=text, expression=exp.convert(""))
+
+
+def as_text(value: exp.Expr) -> exp.Expr:
+    """Null where it is null or empty."""
+    return unless_blank(exp.cast(value, "text"))
+
+
 def source(registry: Registry, table: str) -> exp.Expr:
     """What follows FROM."""
     sql, dialect = registry.tables[table].sql, dialect_of(registry, table)

@@ -9,8 +9,10 @@ from sqlglot.errors import SqlglotError
 
 from postroom.errors import PostroomError
 from postroom.schemas.registry import Registry
+from postroom.schemas.tables import columns_of
 from postroom.warehouse import fragments
 from postroom.warehouse.engine import Statement, WarehouseError
+from postroom.warehouse.joins import Joins, is_joined
 
 MAX_SQL_CHARACTERS = 8_000
 
@@ -72,14 +74,15 @@ def guard(sql: str, registry: Registry, tables: Collection[str], max_rows: int) 
 
 def known_columns(registry: Registry, table: str) -> list[str]:
     """Those that the registry mentions, in an order that says nothing of any formula."""
-    entry, dialect = registry.tables[table], fragments.dialect_of(registry, table)
-    names = {entry.time, *entry.dimensions.values()}
+    entry, joins = registry.tables[table], Joins(registry, table)
+    names = {entry.time, *entry.key, *(name for join in entry.joins.values() for name in join.by)}
+    names |= {name for origin in entry.dimensions.values() for name in columns_of(origin)}
     for measure in (measure for measure in registry.measures.values() if measure.table == table):
         names.add(measure.time)
         for sql in filter(None, (measure.sql, measure.where)):
             with suppress(WarehouseError):
-                names |= {column.name for column in fragments.expression(sql, dialect).find_all(exp.Column)}
-    return sorted(filter(None, names))
+                names |= {each.name for each in joins.expression(sql).find_all(exp.Column) if not is_joined(each)}
+    return sorted(name for name in names if name and not is_joined(joins.column(name)))
 
 
 def _one_select(sql: str, dialect: str) -> exp.Query:

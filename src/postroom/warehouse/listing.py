@@ -28,7 +28,7 @@ def list_table(registry: Registry, warehouse: Warehouse, name: str) -> list[Cata
     table = registry.tables[name]
     # Everyone meets the catalog, so where rights differ by user it holds only what is declared public.
     as_user = registry.connections[table.connection].as_user
-    dimensions = [each for each in table.dimensions if not as_user or each in as_user.public_dimensions]
+    dimensions = [each for each in registry.joins.dimensions(name) if not as_user or each in as_user.public_dimensions]
     values = {dimension: _values(warehouse, name, dimension) for dimension in dimensions}
     days: list[date | None] = [None, None]
     has_hours = False

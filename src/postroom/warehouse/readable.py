@@ -51,11 +51,11 @@ class _Writer:
         self._terms = Terms(registry, measure.table)
         self._dialect = self._terms.dialect
         self._formula = self._sql(self._terms.formula(name).unnest())
-        self._fixed = [self._sql(_bracketed(measure.where, self._dialect))] if measure.where else []
+        self._fixed = [self._sql(_bracketed(self._terms.joins.expression(measure.where)))] if measure.where else []
         self._kind, self._key, self._aliases = cache(self._terms.kind), cache(self._write_key), cache(self._name_all)
         self._source, self._moment, self._field = cache(self._write_source), cache(self._write_time), cache(self._round)
         self._column, self._partition = cache(self._write_column), cache(self._write_partition)
-        self._spellings = cache(self._list_spellings)
+        self._spellings, self._joins = cache(self._list_spellings), cache(self._write_joins)
 
     def select(self, query: Query) -> str:
         kinds = {self._kind(axis) for axis in query.axes}
@@ -68,11 +68,12 @@ class _Writer:
         if not query.period and (is_level or any(self._kind(axis) in OF_DATES for axis in query.by)):
             conditions.append(f"{self._moment()} IS NOT NULL")
         sql = f"SELECT {', '.join([*keys, f'{self._formula} AS {figure}'])} FROM {self._source(Kind.RECORD in kinds)}"
+        is_dated = bool(query.period) or is_level or not kinds.isdisjoint(OF_DATES)
+        sql += self._joins(tuple(sorted(query.axes)), tuple(each.field for each in query.where), is_dated)
         sql += (" WHERE " + " AND ".join(conditions) if conditions else "") + _group_by(len(keys))
         if is_level:
             sql = self._over_days(sql, query.by, aliases, figure, day, place)
         zone = self._registry.calendar.timezone
-        is_dated = query.period or is_level or not kinds.isdisjoint(OF_DATES)
         return f"{sql} /* in the time zone {zone} */" if is_dated and zone != "UTC" else sql
 
     def _over_days(self, daily: str, by: list[str], keys: list[str], figure: str, day: str, place: str) -> str:
@@ -131,15 +132,17 @@ class _Writer:
         if kind is Kind.FIELD and record:
             value = self._terms.records.rounded(record.field)
             return self._sql(banded(value, record.band) if record.band else value)
-        if kind is Kind.DIMENSION and not self._spellings(axis)[0] and not self._may_hold_blanks():
+        if kind is Kind.DIMENSION and not self._spellings(axis)[0] and not self._may_hold_blanks(axis):
             return self._column(axis, False)
         return self._sql(self._terms.key(axis, self._time))
 
-    def _may_hold_blanks(self) -> bool:
+    def _may_hold_blanks(self, dimension: str) -> bool:
         """An empty cell of a CSV file or a sheet is read as null."""
-        table = self._registry.tables[self._table]
+        graph = self._registry.joins
+        holder, _ = graph.holder(self._table, graph.dimensions(self._table)[dimension])
+        table = self._registry.tables[holder]
         connection = self._registry.connections[table.connection]
-        file = connection.files.get(self._table) if connection.engine == "duckdb" and not table.sql else None
+        file = connection.files.get(holder) if connection.engine == "duckdb" and not table.sql else None
         return not (file and file.path.lower().endswith((".csv", ".tsv", ".xlsx")))
 
     def _write_source(self, names_records: bool) -> str:
@@ -153,6 +156,14 @@ class _Writer:
         key = records.key()
         name = exp.Coalesce(this=key, expressions=[records.numbered(key.copy())]) if key else records.numbered()
         return self._sql(exp.select("*", exp.alias_(name, _RECORD_NAME)).from_(source).subquery(alias))
+
+    def _write_joins(self, axes: tuple[str, ...], fields: tuple[str, ...], is_dated: bool) -> str:
+        terms = self._terms
+        read = [terms.formula(self._name), *(terms.value(axis, self._time) for axis in axes)]
+        read += map(terms.records.field, fields)
+        read += [terms.time(self._time)] if is_dated else []
+        read += [terms.joins.expression(self._measure.where)] if self._measure.where else []
+        return "".join(f" {self._sql(join)}" for join in terms.joins.needed_by(*read))
 
     def _write_column(self, dimension: str, as_text: bool) -> str:
         column = self._terms.dimension(dimension)
@@ -184,9 +195,8 @@ class _Writer:
         return plainly(tree, self._dialect)
 
 
-def _bracketed(condition: str, dialect: str) -> exp.Expr:
+def _bracketed(tree: exp.Expr) -> exp.Expr:
     """With brackets only where an AND beside it would change its meaning."""
-    tree = fragments.expression(condition, dialect)
     return tree.unnest() if isinstance(tree.unnest(), exp.Predicate | exp.Column | exp.Not | exp.And) else tree
 
 

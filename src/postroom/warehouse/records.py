@@ -6,8 +6,10 @@ from sqlglot import exp, parse_one
 
 from postroom.schemas.axes import FieldMeasure
 from postroom.schemas.registry import Records, Registry
+from postroom.schemas.tables import columns_of
 from postroom.warehouse import fragments
 from postroom.warehouse.engine import WarehouseError
+from postroom.warehouse.joins import Joins, is_joined
 
 _PLACES = 9
 _ROUNDED_BELOW = 10**6
@@ -27,9 +29,10 @@ class RecordTerms:
         self._registry = registry
         self._table = table
         self._dialect = fragments.dialect_of(registry, table)
+        self._joins = Joins(registry, table)
 
     def field(self, name: str) -> exp.Expr:
-        return fragments.expression(self._records.fields[name].sql, self._dialect)
+        return self._joins.expression(self._records.fields[name].sql)
 
     def aggregate(self, measure: FieldMeasure) -> exp.Expr:
         if measure.aggregate == "count":
@@ -57,8 +60,7 @@ class RecordTerms:
     def key(self) -> exp.Expr | None:
         if self._records.key is None:
             return None
-        text = exp.cast(fragments.column(self._records.key, self._dialect), "text")
-        return exp.Nullif(this=text, expression=exp.convert(""))
+        return fragments.as_text(fragments.column(self._records.key, self._dialect))
 
     def numbered(self, *within: exp.Expr) -> exp.Expr:
         """The name of a record that has no key."""
@@ -98,14 +100,16 @@ class RecordTerms:
         if connection.engine == "duckdb" and connection.files and not table.sql:
             return []  # A file's rows keep their order.
         measures = [measure for measure in self._registry.measures.values() if measure.table == self._table]
-        names = [table.time, *(measure.time for measure in measures), *table.dimensions.values()]
-        columns = [fragments.column(name, self._dialect) for name in names if name]
+        names = [table.time, *(measure.time for measure in measures)]
+        names += [name for origin in table.dimensions.values() for name in columns_of(origin)]
+        names += [name for join in table.joins.values() for name in join.by]
+        columns = [self._joins.column(name) for name in names if name]
         formulas = [sql for measure in measures for sql in (measure.sql, measure.where) if sql]
         for sql in (*(field.sql for field in self._records.fields.values()), *formulas):
             with suppress(WarehouseError):
-                found = fragments.expression(sql, self._dialect).find_all(exp.Column)
+                found = self._joins.expression(sql).find_all(exp.Column)
                 columns += [column for column in found if not column.find_ancestor(exp.Select)]
-        distinct = {column.name.lower(): column for column in columns}
+        distinct = {column.name.lower(): column for column in columns if not is_joined(column)}
         # Databricks numbers no rows without an order.
         return [exp.Ordered(this=each, nulls_first=False) for each in distinct.values()] or [exp.null()]
 

@@ -4,10 +4,12 @@ from sqlglot import exp
 
 from postroom.schemas.axes import FieldMeasure, RecordAxis
 from postroom.schemas.registry import Registry
+from postroom.schemas.tables import Keyed
 from postroom.warehouse import fragments
 from postroom.warehouse.axes import Kind, kind_of
 from postroom.warehouse.dates import date_part
 from postroom.warehouse.engine import WarehouseError
+from postroom.warehouse.joins import Joins
 from postroom.warehouse.records import RecordTerms, banded
 
 RECORD_NAME = "postroom_record"
@@ -20,6 +22,7 @@ class Terms:
         self._registry = registry
         self._table = table
         self.dialect = fragments.dialect_of(registry, table)
+        self.joins = Joins(registry, table)
         self.records = RecordTerms(registry, table)
 
     def kind(self, axis: str) -> Kind:
@@ -28,13 +31,13 @@ class Terms:
     def formula(self, name: str) -> exp.Expr:
         if name not in self._registry.measures and (over_records := FieldMeasure.named(name)):
             return self.records.aggregate(over_records)
-        return fragments.expression(self._registry.measures[name].sql or "", self.dialect)
+        return self.joins.expression(self._registry.measures[name].sql or "")
 
     def value(self, axis: str, time: str | None) -> exp.Expr:
         """What a filter compares. A record's name is a column of `records.named_rows(RECORD_NAME)`."""
         kind = self.kind(axis)
         if kind is Kind.DIMENSION:
-            return self._canonical(axis)
+            return self._canonical(axis, self.dimension(axis))
         if not (record := RecordAxis.named(axis)):
             return date_part(axis, self.time(time), self._registry.calendar, self.dialect)
         if kind is Kind.RECORD:
@@ -45,14 +48,18 @@ class Terms:
     def key(self, axis: str, time: str | None) -> exp.Expr:
         """What a breakdown groups by."""
         value = self.value(axis, time)
-        return exp.Nullif(this=value, expression=exp.convert("")) if self.kind(axis) is Kind.DIMENSION else value
+        return fragments.unless_blank(value) if self.kind(axis) is Kind.DIMENSION else value
+
+    def listed(self, dimension: str, origin: str | Keyed) -> exp.Expr:
+        """The same for a dimension that another table takes from this one."""
+        return fragments.unless_blank(self._canonical(dimension, self.joins.member(origin)))
 
     def partition(self, axis: str, key: exp.Expr) -> exp.Expr:
         """BigQuery partitions by no float. Adding zero makes -0 and 0 one text."""
         return exp.cast(key + 0, "text") if (self.dialect, self.kind(axis)) == ("bigquery", Kind.FIELD) else key
 
     def dimension(self, name: str) -> exp.Column:
-        return self.column(self._registry.tables[self._table].dimensions[name])
+        return self.joins.member(self._registry.joins.dimensions(self._table)[name])
 
     def time(self, column: str | None) -> exp.Column:
         if column is None:
@@ -60,11 +67,11 @@ class Terms:
         return self.column(column)
 
     def column(self, name: str) -> exp.Column:
-        return fragments.column(name, self.dialect)
+        return self.joins.column(name)
 
-    def _canonical(self, name: str) -> exp.Expr:
+    def _canonical(self, name: str, column: exp.Column) -> exp.Expr:
         """The dimension's value as text, in its canonical spelling."""
-        text = exp.cast(self.dimension(name), "text")
+        text = exp.cast(column, "text")
         dimension = self._registry.dimensions.get(name)
         if not dimension or not dimension.aliases:
             return text

@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 
 from sqlglot import exp
 
 from postroom.schemas.registry import Registry
+from postroom.schemas.tables import columns_of
 from postroom.warehouse import fragments
 from postroom.warehouse.engine import WarehouseError
 
@@ -35,8 +37,13 @@ def usage_of(registry: Registry, tables: Collection[str]) -> dict[str, Usage]:
     usages: dict[str, Usage] = {}
     for table in tables:
         measures = [measure for measure in registry.measures.values() if measure.table == table]
+        joins = registry.joins
         times = [registry.tables[table].time, *(measure.time for measure in measures)]
-        trees = [fragments.source(registry, table)]
+        times = [joins.locate(table, time).column for time in times if time]
+        matched = joins.matched_columns(table)
+        times += [there for here, there in matched if here in times]
+        sources = [fragments.source(registry, each) for each in joins.reached(table)]
+        trees = [*sources]
         for sql in (sql for measure in measures for sql in (measure.sql, measure.where) if sql):
             # A broken formula fails its own questions, and no others.
             with suppress(WarehouseError):
@@ -46,9 +53,13 @@ def usage_of(registry: Registry, tables: Collection[str]) -> dict[str, Usage]:
             with suppress(WarehouseError):
                 trees.append(exp.Sum(this=fragments.expression(record_field.sql, "duckdb").unnest()))
         columns = [column for tree in trees for column in tree.find_all(exp.Column)]
-        labels = [*registry.tables[table].dimensions.values(), *([records.key] if records and records.key else [])]
+        labels = [
+            joins.locate(table, name).column for each in joins.dimensions(table).values() for name in columns_of(each)
+        ]
+        labels += [*registry.tables[table].key, *chain(*matched), *([records.key] if records and records.key else [])]
         # In `strptime(day, ...) AS day`, the time column is not the file's.
-        made = {each.alias.lower() for each in trees[0].find_all(exp.Alias) if not isinstance(each.this, exp.Column)}
+        aliases = (each for source in sources for each in source.find_all(exp.Alias))
+        made = {each.alias.lower() for each in aliases if not isinstance(each.this, exp.Column)}
         for read in (read for tree in trees for read in tree.find_all(exp.Table)):
             usage = usages.setdefault(read.name.lower(), Usage())
             usage.dates |= _traced(filter(None, times), columns) - made
