@@ -237,6 +237,9 @@ class Show:
     premise: Literal["higher", "lower"] | None = None
     """What a "why" takes for granted. The answer checks it, and offers no cause."""
     chart: Chart | None = None
+    explain: Literal["why", "overview"] | None = None
+    """`why` searches the dimensions, or those of `rows`, for where its one change lies. `overview` sets each column
+    against the period before and the year before."""
 
     @property
     def axes(self) -> tuple[str, ...]:

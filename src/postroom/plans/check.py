@@ -9,7 +9,7 @@ from postroom.language.display import is_currency, listing
 from postroom.plans.describe import name_of
 from postroom.plans.units import accrues, adds_up, is_distinct, is_level, unit_of
 from postroom.registry.ownership import decide, is_visible, may_see_records
-from postroom.schemas.axes import CYCLES, TIMELINES, FieldMeasure, RecordAxis, is_of_dates
+from postroom.schemas.axes import CYCLES, TIMELINES, FieldMeasure, RecordAxis, is_dimension, is_of_dates
 from postroom.schemas.plan import (
     All,
     Along,
@@ -59,6 +59,7 @@ def check(plan: Plan, registry: Registry, home: str | None, values: Callable[[st
     """
     if len(plan) > MAX_SHOWS:
         raise Unsound(f"That is more than {MAX_SHOWS} scopes at once. Ask for a breakdown, such as by month.")
+    _require(sum(show.explain == "why" for show in plan) < 2, 'I can answer one "why" at a time.')
     rules = _Rules(registry, home, values)
     for show in plan:
         rules.show(show)
@@ -108,6 +109,19 @@ def _check_places(top: Top) -> None:
     _require(top.per is None or has_groups, "A ranking within each group needs two dimensions.")
 
 
+def _check_explained(show: Show) -> None:
+    figures = tuple(column.of if isinstance(column, Change) else column for column in show.columns)
+    is_plain = not any(isinstance(each, Change | Share | Over | Along) for each in walk(figures))
+    _require(is_plain and not show.whether, "I can explain a measure, or arithmetic on measures, and no other figure.")
+    if show.explain == "overview":
+        _require(not show.rows, "An overview has no rows.")
+        return
+    change, *others = show.columns
+    _require(isinstance(change, Change) and not others, 'A "why" has one column, which is a change.')
+    has_only_dimensions = isinstance(show.rows, All) and all(map(is_dimension, show.axes))
+    _require(not show.rows or has_only_dimensions, 'The rows of a "why" only list the dimensions to search.')
+
+
 def _depends_on_the_period(node: object) -> bool:
     """Whether its figure for one bucket would change with the period's start, which a rolling average moves."""
     match node:
@@ -137,6 +151,8 @@ class _Rules:
             self._figure(column, show.axes, 0)
         if show.whether:
             self._test(show.whether, (), 0)
+        if show.explain:
+            _check_explained(show)
 
     def _exists(self, leaf: Leaf) -> bool:
         if isinstance(leaf, Measure):

@@ -34,6 +34,14 @@ class Context(ABC):
     def table(self, rows: Rows, columns: tuple[Expr, ...], outer: Frame, *, may_cut: bool) -> Table:
         """The rows within each row of the outer frame. If it `may_cut`, a team need not send those that lose."""
 
+    @abstractmethod
+    def note(self, step: object, frame: Frame, names: list[str]) -> None:
+        """Asks for another hop, in which the step can recall these names."""
+
+    @abstractmethod
+    def recalled(self, step: object, frame: Frame) -> list[str] | None:
+        """None until a hop has noted them."""
+
     def dates_of(self, series: Series) -> Period | None:
         """The days for which every table behind the series has data."""
         spans = [span for leaf in leaves_of(series.expr) if (span := self.source.dates(leaf.name))]

@@ -35,6 +35,7 @@ from postroom.schemas.registry import Registry
 
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by", "%": "as a percentage of"}
 _SUMMARIES = {"mean": "average", "median": "median", "sum": "total"}
+_EXPLAINED: dict[str | None, str] = {"why": "what drove the change in", "overview": "an overview of"}
 _THAN = {">": "above", ">=": "at or above", "<": "below", "<=": "at or below", "=": "equal to"}
 
 
@@ -84,7 +85,12 @@ class _Words:
         names, steps = self._columns(show.columns)
         chart = show.chart if show.chart in ("histogram", "table") else f"{show.chart} chart"
         parts = [
-            join(names, self._filters(show.scope), f"by {self._axes(show.axes)}" if show.axes else ""),
+            join(
+                _EXPLAINED.get(show.explain),
+                names,
+                self._filters(show.scope),
+                f"by {self._axes(show.axes)}" if show.axes else "",
+            ),
             exact_period(show.scope.period, self.registry),
             *map(self._layer, layers_of(show.rows)),
             *steps,

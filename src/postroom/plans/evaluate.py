@@ -12,6 +12,8 @@ from postroom.language.calendar import Calendar
 from postroom.plans import timeline
 from postroom.plans.choosing import choose
 from postroom.plans.context import Context
+from postroom.plans.explaining.overview import Overview, overview
+from postroom.plans.explaining.why import Why, why
 from postroom.plans.figures import Figure, Frame, Series, Source, Table, passes
 from postroom.plans.operators.along import along
 from postroom.plans.operators.arithmetic import arithmetic
@@ -56,6 +58,8 @@ class Result:
     table: Table
     sides: tuple[Series, Series] | None = None
     """What its question of yes or no compares."""
+    explanation: Why | Overview | None = None
+    """If it has one, the table holds only the columns' figures for the whole scope."""
 
     @property
     def verdict(self) -> bool | None:
@@ -75,13 +79,17 @@ class Evaluation(Context):
 
     def result(self, show: Show) -> Result:
         frame = self.enter(Frame(EVERYTHING), show.scope)
-        if show.rows:
+        if show.rows and not show.explain:
             table = self.table(show.rows, show.columns, frame, may_cut=True)
             table.totals = list(totals_of(table, show.columns, frame, self))
             table.sums = list(sums_of(table, self.registry))
         else:
             columns = [self.series(column, frame) for column in show.columns]
             table = Table(frame, None, columns, [()], is_known=any(column.is_known for column in columns))
+        if show.explain == "why":
+            return Result(show, table, explanation=why(table.columns[0], show.axes, self))
+        if show.explain == "overview":
+            return Result(show, table, explanation=overview(show.columns, frame, self))
         if not (test := show.whether):
             return Result(show, table)
         beside = replace(frame, role="deciding")
@@ -138,6 +146,12 @@ class Evaluation(Context):
                 names = self._names_of(rows, around)
                 inside = replace(inside, is_open=True) if names is None else narrowed(inside, axes_of(rows)[0], names)
         return inside
+
+    def note(self, step: object, frame: Frame, names: list[str]) -> None:
+        self.newly_picked[_digest(step, frame)] = names
+
+    def recalled(self, step: object, frame: Frame) -> list[str] | None:
+        return self._picked.get(_digest(step, frame))
 
     def _names_of(self, rows: Rows, frame: Frame) -> list[str] | None:
         """None until a hop has picked them."""

@@ -13,8 +13,9 @@ from postroom.schemas.query import Comparator, Order, Period, Query, Threshold
 
 Key = tuple[str | None, ...]
 """A row's names, in the order of its axes."""
-Role = Literal["shown", "deciding", "support", "total"]
-"""Why a figure is needed. A `total` is taken if it comes with a breakdown, and is never asked for by itself."""
+Role = Literal["shown", "deciding", "support", "total", "searched"]
+"""Why a figure is needed. A `total` is taken if it comes with a breakdown, and is never asked for by itself. An
+answer can do without rows that are only `searched`."""
 
 RESIDUE = 1e-9
 """A sum smaller than this is what floating point leaves of zero."""

@@ -73,7 +73,7 @@ def wholes_of(reading: Reading, lowered: list[Lowered]) -> dict[int, int]:
 def written(plan: Plan, lowered: list[Lowered], registry: Registry) -> Written | None:
     """The plan as version 1 would have read it, if it could have."""
     is_nested = any(isinstance(each, Scope) and (each.among or each.outside or each.alone) for each in walk(plan))
-    if is_nested or any(each.query.features for each in lowered):
+    if is_nested or any(show.explain for show in plan) or any(each.query.features for each in lowered):
         return None
     queries: list[Query] = []
     derive: list[v1.Derivation] = []

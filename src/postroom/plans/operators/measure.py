@@ -18,7 +18,8 @@ def measure(expr: Leaf, frame: Frame, context: Context) -> Series:
         return Series(expr, frame, is_known=False)
     if any(each.is_cut_off for each in deliveries):
         # Ranking, averaging or matching up the rows that happened to arrive would be wrong without looking it.
-        context.lack_rows(frame.axes, expr)
+        if frame.role != "searched":
+            context.lack_rows(frame.axes, expr)
         return Series(expr, frame, is_known=False, deliveries=deliveries)
     names = context.registry.parts_of(expr.name)
     parts = [_delivered(name, each, frame, context) for name, each in zip(names, deliveries, strict=True)]
