@@ -26,6 +26,8 @@ tables:
   wages: {connection: till, owner: shop}
 measures:
   revenue: {table: sales, sql: sum(amount), unit: EUR}
+  loaves: {table: sales, sql: count(*)}
+  takings_per_loaf: {ratio: {numerator: revenue, denominator: loaves}, unit: EUR}
   payroll: {table: wages, sql: sum(pay), unit: EUR, visible_to: [shop]}
 """
 FILES = {
@@ -108,3 +110,8 @@ def tool_results(request):
 def by_model(**scripts):
     """A reply for each model's name."""
     return lambda request: scripts[request.model]
+
+
+REVENUE = calls(
+    "query_measures", plan={"steps": [{"id": "m", "op": "measure", "name": "revenue"}], "show": [{"columns": ["m"]}]}
+)

@@ -121,24 +121,6 @@ async def test_skills_load_on_demand_and_edits_show_on_the_next_turn(office, ser
     ]
 
 
-async def test_measures_come_by_their_formulas_and_only_those_the_asker_may_see(office, server):
-    asked = [
-        {"measure": "revenue", "by": ["product"], "first_day": "2025-05-01", "last_day": "2025-05-20"},
-        {"measure": "revenue", "filters": {"product": ["Rye", "Bagle"]}},
-        {"measure": "revenue", "by": ["shop"]},
-        {"measure": "payroll"},
-    ]
-    server.script(Says(calls=[("query_measures", each) for each in asked]), "Bagel made EUR 515 of EUR 855.")
-    async with office({"analyst": ANALYST | {"tools": ["query_measures"]}}) as desk:
-        answer = await desk.ask("How did May go?", path="analyst", user="ben")
-    figures, misspelt, no_dimension, hidden = tool_results(server.requests[-1])
-    assert "Rye: EUR 340" in figures
-    assert misspelt.startswith("Error: revenue has no data for Bagle") and "Bagel" in misspelt
-    assert no_dimension.startswith("Error") and hidden.startswith("Error")
-    assert "payroll" not in json.dumps(server.requests[0].body)
-    assert answer.figure_check == "passed"
-
-
 async def test_sql_gives_evidence_but_cannot_launder_the_models_own_figure(office, server):
     async with office({"analyst": ANALYST | {"tables": ["sales"]}}) as desk:
 

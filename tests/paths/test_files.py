@@ -16,7 +16,7 @@ from postroom.errors import PostroomError, UnavailableError
 from postroom.files.render import render
 from postroom.files.store import MAX_ATTACHMENT_BYTES, NoSuchFile, Store
 from postroom.schemas.paths import Document
-from tests.paths.office import ANALYST, DESK, HANDBOOK, calls, chooses, offered_labels, tool_results
+from tests.paths.office import ANALYST, DESK, HANDBOOK, REVENUE, calls, chooses, offered_labels, tool_results
 
 pytestmark = pytest.mark.system
 
@@ -150,7 +150,7 @@ async def test_object_storage_by_url(monkeypatch):
 async def test_a_template_becomes_a_file_for_that_user_alone(office, server, store, extension):
     server.script(
         calls("read_document", name="templates/memo.md"),
-        calls("query_measures", measure="revenue"),
+        REVENUE,
         calls("write_document", template="memo.md", title="May memo", markdown="Revenue: {{revenue}}"),
         calls("write_document", template="memo.md", title="May memo", markdown=MEMO, format=extension),
         "The memo is attached.",
@@ -168,7 +168,7 @@ async def test_a_template_becomes_a_file_for_that_user_alone(office, server, sto
 
 async def test_a_document_with_a_wrong_figure_is_never_made(office, server, tmp_path):
     wrong = calls("write_document", template="memo.md", title="Memo", markdown="Revenue: EUR 2,550")
-    server.script(calls("query_measures", measure="revenue"), wrong, "The memo is attached.")
+    server.script(REVENUE, wrong, "The memo is attached.")
     async with office({"memo": DRAFTER}) as desk:
         answer = await desk.ask("Write the memo", path="memo")
     assert (answer.status, answer.figure_check, answer.files) == ("partial", "replaced", [])

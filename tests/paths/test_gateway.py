@@ -4,14 +4,14 @@ from postroom.files.store import MAX_ATTACHMENT_BYTES
 from postroom.registry.load import load_registry
 from postroom.services.gateway.page.search import Tag, suggestion_tree
 from tests.gateway.hosting import as_user, ask, open_site, problem
-from tests.paths.office import calls, write_registry
+from tests.paths.office import REVENUE, calls, write_registry
 from tests.paths.test_files import DRAFTER, MEMO, PDF, READER, attached, text_of
 from tests.paths.test_panel_and_search import WEB
 
 pytestmark = pytest.mark.system
 
 WRITING = (
-    calls("query_measures", measure="revenue"),
+    REVENUE,
     calls("write_document", template="memo.md", title="Café memo", markdown=MEMO),
     "Here is the memo.",
 )

@@ -13,7 +13,7 @@ from postroom.schemas.registry import AgentPath
 from postroom.schemas.task import Reply, Task
 from postroom.services.specialists.paths.library import clip
 from postroom.services.specialists.paths.toolbox import HAND_BACK, Toolbox
-from postroom.services.specialists.paths.tools import Result
+from postroom.services.specialists.paths.tools import Result, use
 
 CHARACTERS_PER_TOKEN = 4
 SMALLEST_RESULT = 200
@@ -97,7 +97,7 @@ class Run:
 
     async def _call(self, call: ToolCall) -> Result:
         if function := self._toolbox.functions.get(call.name):
-            return await function(call.arguments, self._task)
+            return await use(function, call.arguments, self._task)
         return Result(f"Error: the tools are {', '.join(self._toolbox.functions)}.", "")
 
     def _keep(self, result: Result) -> str:

@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from postroom.errors import PostroomError
 from postroom.registry.document import Problem
 from postroom.schemas.registry import AgentPath, Registry
-from postroom.services.specialists.interface import specialist_for
 from postroom.services.specialists.paths.toolbox import Toolbox
 
 
@@ -22,10 +21,7 @@ def _problems(registry: Registry, path: AgentPath) -> Iterator[str]:
     if "write_document" in path.tool_names and not (find_spec("docx") and find_spec("reportlab")):
         yield "write_document needs an extra: pip install 'postroom[documents]'"
     try:
-        with (
-            closing(specialist_for(registry, path.owner, time.time)) as specialist,
-            closing(Toolbox(registry, path, specialist, time.time)) as toolbox,
-        ):
+        with closing(Toolbox(registry, path, None, time.time)) as toolbox:
             yield from toolbox.problems()
     except PostroomError as error:
         yield str(error)

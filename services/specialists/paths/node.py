@@ -12,6 +12,7 @@ from postroom.schemas.registry import AgentPath, HumanPath, Registry, SearchPath
 from postroom.schemas.task import Catalog, Reply, Task
 from postroom.services.specialists.interface import Specialist
 from postroom.services.specialists.paths.agent import Run
+from postroom.services.specialists.paths.measures import Measures, PlanRunner
 from postroom.services.specialists.paths.toolbox import Toolbox
 
 MARGIN_S = 0.25
@@ -27,12 +28,14 @@ class PathSpecialist:
         registry: Registry,
         team: str,
         specialist: Specialist,
+        runner: PlanRunner,
         models: Callable[[str | None], Model | None],
         store: Store,
         clock: Clock,
     ) -> None:
         """`models` gives the model of a name, or the default for None. It gives None if that one is not set up."""
-        self._specialist, self._store, self._clock = specialist, store, clock
+        self._specialist, self._runner, self._store, self._clock = specialist, runner, store, clock
+        measures = Measures(registry, team, specialist, runner)
         self._paths = {
             name: path
             for name, path in registry.paths.items()
@@ -45,7 +48,7 @@ class PathSpecialist:
                 members = path.models if isinstance(path, AgentPath) else []
                 self._models[name] = [*map(models, members)] or [models(path.model)]
                 if isinstance(path, AgentPath):
-                    self._toolboxes[name] = Toolbox(registry, path, specialist, clock)
+                    self._toolboxes[name] = Toolbox(registry, path, measures, clock)
             except PostroomError as error:
                 raise PostroomError(f"Path {name}: {error}") from error
 
@@ -58,7 +61,8 @@ class PathSpecialist:
             return [Reply(token=task.token, failure=str(error))]
 
     async def catalog(self) -> Sequence[Catalog]:
-        return await self._specialist.catalog()
+        self._runner.learn(chunks := await self._specialist.catalog())
+        return chunks
 
     def close(self) -> None:
         for toolbox in self._toolboxes.values():

@@ -11,11 +11,10 @@ from postroom.schemas.base import Clock
 from postroom.schemas.paths import Document, DocumentFormat
 from postroom.schemas.record import cause_of
 from postroom.schemas.registry import STOCK_TOOLS, AgentPath, Registry
-from postroom.services.specialists.interface import Specialist
 from postroom.services.specialists.paths.library import NAMES_SHOWN, Library
-from postroom.services.specialists.paths.measures import Measures
+from postroom.services.specialists.paths.measures import QUERY_MEASURES, Measures
 from postroom.services.specialists.paths.skills import read_skills, skill_problems
-from postroom.services.specialists.paths.tools import Function, Result
+from postroom.services.specialists.paths.tools import Function, Result, Usable
 
 TEMPLATES = "templates/"
 HAND_BACK = "hand_back"
@@ -28,18 +27,17 @@ def hand_back() -> None:
 
 
 class Toolbox:
-    def __init__(self, registry: Registry, path: AgentPath, specialist: Specialist, clock: Clock) -> None:
+    def __init__(self, registry: Registry, path: AgentPath, measures: Measures | None, clock: Clock) -> None:
         """Raises PostroomError for a folder that is not there, or a function that cannot be loaded."""
         self._closing = ExitStack()
         folders = {"": path.documents, TEMPLATES: path.templates}
         self._library = Library({prefix: _folder(registry, name) for prefix, name in folders.items() if name})
         self._closing.callback(self._library.close)
         self._skills = _folder(registry, path.skills) if path.skills else None
-        self._measures = Measures(registry, path.owner, specialist)
+        self._measures = measures if QUERY_MEASURES in path.tool_names else None
         stock: list[Callable[..., object]] = [
             self._library.search_documents,
             self._library.read_document,
-            self._measures.query_measures,
             self.write_document,
         ]
         self._tables = ""
@@ -59,11 +57,15 @@ class Toolbox:
         caller = Caller(CALLS_AT_ONCE)
         self._closing.callback(caller.close)
         try:
-            self.functions = {function.__name__: Function(function, caller) for function in functions}
+            self.functions: dict[str, Usable] = {
+                function.__name__: Function(function, caller) for function in functions
+            }
         except Exception as error:
             raise PostroomError(f"A tool's parameters must have types that JSON can hold. {cause_of(error)}") from error
-        if len(self.functions) < len(functions):
+        if len(self.functions) < len(functions) or QUERY_MEASURES in self.functions.keys() & path.tool_names:
             raise PostroomError("Two of its tools have the same name. Rename the function.")
+        if self._measures:
+            self.functions[QUERY_MEASURES] = self._measures
 
     def guide(self, home: str | None) -> str:
         """What there is to use now. It reads the folders, so it blocks."""
@@ -74,7 +76,7 @@ class Toolbox:
                 f"- {skill.name}: {skill.description}" for skill in skills
             ),
             "Documents": "\n".join(f"- {name}" for name in names),
-            "Measures": self._measures.listing(home) if "query_measures" in self.functions else "",
+            "Measures": self._measures.listing(home) if self._measures else "",
             "Tables, with their SQL dialect and columns": self._tables,
         }
         return "\n\n".join(f"{heading}:\n{body}" for heading, body in sections.items() if body)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import ConfigDict, ValidationError, create_model
 from pydantic_core import to_json
@@ -34,6 +34,25 @@ class Result:
     document: Document | None = None
 
 
+class Usable(Protocol):
+    tool: Tool
+
+    async def __call__(self, arguments: dict[str, Any], task: Task) -> Result:
+        """Raises PostroomError with what the model should be told."""
+
+
+async def use(usable: Usable, arguments: dict[str, Any], task: Task) -> Result:
+    """A failure goes back to the model, which may try again. It is never evidence."""
+    try:
+        return await usable(arguments, task)
+    except PostroomError as error:
+        return Result(f"Error: {error}", "")
+    except Exception:
+        # Its message may hold a secret, such as a URL with a key.
+        log.exception("The tool %s failed", usable.tool.name)
+        return Result("Error: the tool failed.", "")
+
+
 class Function:
     def __init__(self, function: Callable[..., Any], caller: Caller) -> None:
         self._function, self._caller = function, caller
@@ -52,19 +71,11 @@ class Function:
         self.tool = Tool(function.__name__, description, self._arguments.model_json_schema())
 
     async def __call__(self, arguments: dict[str, Any], task: Task) -> Result:
-        """A failure goes back to the model, which may try again. It is never evidence."""
         try:
             given = dict(self._arguments.model_validate(arguments)) | ({TASK: task} if self._wants_task else {})
         except ValidationError as error:
             return Result(f"Error in the arguments: {cause_of(error)}", "")
-        try:
-            return _as_result(await self._caller.call(partial(self._function, **given)), self.tool.name)
-        except PostroomError as error:
-            return Result(f"Error: {error}", "")
-        except Exception:
-            # Its message may hold a secret, such as a URL with a key.
-            log.exception("The tool %s failed", self.tool.name)
-            return Result("Error: the tool failed.", "")
+        return _as_result(await self._caller.call(partial(self._function, **given)), self.tool.name)
 
 
 def _as_result(value: object, name: str) -> Result:

@@ -56,9 +56,11 @@ class PathWiring:
     def specialist(self, team: str, measures: Specialist) -> Specialist:
         if not any(path.owner == team and path.kind != "human" for path in self._registry.paths.values()):
             return measures
+        from postroom.deployment.plan_runner import InProcessRunner
         from postroom.services.specialists.paths.node import PathSpecialist
 
-        return PathSpecialist(self._registry, team, measures, self._model, self._store, time.time)
+        runner = InProcessRunner(self._registry, team, time.time)
+        return PathSpecialist(self._registry, team, measures, runner, self._model, self._store, time.time)
 
     def writer(self, measures: Node) -> Node:
         from postroom.services.writer.paths.node import PathWriter
