@@ -77,7 +77,7 @@ def ask_about(
     measures = [
         term.item.name for term in terms if isinstance(term, Term) and isinstance(term.item, Measure)
     ] or remembered
-    near, rest = _near(lattice, run, vocabulary), plan_of(_without(lattice, runs))
+    near, rest = names_near(lattice, run, vocabulary), plan_of(_without(lattice, runs))
     if not (measures or rest or any(name.kind == "measure" for name in near)):
         have = some([registry.measure_label(name) for name in vocabulary.answerable], 12)
         return f"I do not know {quoted}, and found no measure in the question. I have {have or 'none for you'}."
@@ -139,7 +139,7 @@ def _without(lattice: Lattice, runs: list[Run]) -> str:
     return text
 
 
-def _near(lattice: Lattice, run: Run, vocabulary: Vocabulary) -> list[Name]:
+def names_near(lattice: Lattice, run: Run, vocabulary: Vocabulary) -> list[Name]:
     """The names that share a word with the phrase, or nearly do. An everyday word such as "lose" is near no other."""
     from rapidfuzz import fuzz, process
 

@@ -64,6 +64,11 @@ class Chart:
                     longer = _joined(so_far, match)
                     heappush(queue, (longer.cost + left[place], -next(ties), following, longer))
 
+    def anywhere(self, symbol: str) -> Iterator[tuple[int, Match]]:
+        """Each match of one symbol, with the position at which it starts. Raises TooManyReadings."""
+        for position in range(len(self._tokens)):
+            yield from ((position, match) for match in self._symbol(symbol, position))
+
     def _moves(self) -> dict[Place, list[tuple[str, Match]]]:
         last, order = len(self._tokens) - 1, self._grammar.order
         moves: dict[Place, list[tuple[str, Match]]] = {}

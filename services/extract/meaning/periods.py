@@ -35,7 +35,7 @@ def spans_of(clause: Clause, context: Context, last: Period | None = None) -> li
             raise Unfit(FORECAST)
     whens = [_with_parts_repeated(when, context.calendar) for when in whens]
     if len(whens) == 1 and last:
-        return [replace(span, period=_near(span, last, context.calendar)) for span in whens[0].spans]
+        return [replace(span, period=near(span, last, context.calendar)) for span in whens[0].spans]
     spans = list(whens[0].spans) if whens else []
     for when in whens[1:]:
         spans = _combined(spans, list(when.spans), context.calendar)
@@ -123,7 +123,7 @@ def placed_in(year: Period, span: Span) -> Period | None:
     return placed if year.start <= placed.start < year.end else None
 
 
-def _near(span: Span, last: Period, calendar: Calendar) -> Period:
+def near(span: Span, last: Period, calendar: Calendar) -> Period:
     """After a question about 2023, or about May 2023, "and June?" is June 2023. Otherwise it is the nearest."""
     period = period_of(span)
     if not span.as_of or last.start == EARLIEST or span.typed.lower().startswith(("last", "this")):
