@@ -22,6 +22,9 @@ CYCLES: dict[str, tuple[str, ...]] = {
 DATE_PARTS, HOURS, RECORDS = "date_parts", "hours", "records"
 """The features that a specialist lists in its Catalog, and that a Task may require."""
 
+WEIGHT = "weight:"
+"""Before the name of a rate or an average, it names that formula's denominator. Only the stock specialist is asked."""
+
 Aggregate = Literal["sum", "mean", "median", "min", "max", "count"]
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from postroom.schemas.axes import DAY_TYPE, FISCAL_YEAR, HOUR, WEEKDAY, FieldMeasure, RecordAxis
+from postroom.schemas.axes import DAY_TYPE, FISCAL_YEAR, HOUR, WEEKDAY, WEIGHT, FieldMeasure, RecordAxis
 from postroom.schemas.join_graph import JoinGraph
 from postroom.schemas.paths import MAX_PANEL_MEMBERS
 from postroom.schemas.section import Section as Section
@@ -27,6 +27,8 @@ class Calendar(Section):
 class Team(Section):
     members: list[str] = []
     contact: str | None = None
+    headline: list[str] = []
+    """The measures of its overview. Default: those that it owns."""
     specialist: Literal["sql", "python", "a2a", "external"] = "sql"
     function: str | None = None
     """For `python`: FILE.py:NAME or MODULE:NAME."""
@@ -84,6 +86,8 @@ class BaseConnection(Section):
     timeout_s: float = Field(60, gt=0)
     catalog_every_s: float = Field(0, ge=0)
     """The least time between two listings of a table's values."""
+    cache_s: float = Field(0, ge=0)
+    """For how long a query's result is used again."""
 
 
 class DuckDBConnection(BaseConnection):
@@ -289,12 +293,19 @@ class Registry(Section):
         return self.tables[table].records if table in self.tables else None
 
     def knows(self, name: str) -> bool:
-        """Whether it is a measure, or an aggregate over records that are open."""
-        return name in self.measures or self._over_records(name) is not None
+        """Whether it is a measure, its weight, or an aggregate over records that are open."""
+        return name in self.measures or (self._weight(name) or self._over_records(name)) is not None
 
     def measure(self, name: str) -> Measure:
         """An aggregate over records is a measure too, so that one rule of ownership covers both."""
-        return self.measures.get(name) or self._over_records(name) or self.measures[name]
+        return self.measures.get(name) or self._weight(name) or self._over_records(name) or self.measures[name]
+
+    def _weight(self, name: str) -> Measure | None:
+        """It has its measure's owner, audience and label."""
+        weighed = name.removeprefix(WEIGHT)
+        if weighed == name or not (measure := self.measures.get(weighed)) or not measure.sql:
+            return None
+        return measure.model_copy(update={"label": self.measure_label(weighed), "unit": "count"})
 
     def _over_records(self, name: str) -> Measure | None:
         asked = FieldMeasure.named(name)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection
 
 from postroom.registry.ownership import decide, may_see_records
-from postroom.schemas.axes import RecordAxis
+from postroom.schemas.axes import FieldMeasure, RecordAxis
 from postroom.schemas.query import Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Reply, Task
@@ -50,7 +50,7 @@ def _may_use_records(registry: Registry, query: Query, home: str | None) -> bool
     fields = {(each.table, each.field) for each in query.where}
     fields |= {(axis.table, axis.field) for axis in axes if axis.field or axis.band}
     tables = {table for table, _ in fields} | {axis.table for axis in axes}
-    if any(name not in registry.measures for name in query.needed_measures):
+    if any(name not in registry.measures and FieldMeasure.named(name) for name in query.needed_measures):
         tables |= sources
     if not all(sources == {table} and may_see_records(registry, table, home) for table in tables):
         return False

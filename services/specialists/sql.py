@@ -14,13 +14,17 @@ from postroom.schemas.query import Fact, Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Catalog, Reply, Task
 from postroom.services.specialists.screening import turned_away
+from postroom.services.specialists.sharing import SharedRuns
 from postroom.warehouse.access import Warehouse, concerning
 from postroom.warehouse.axes import Kind, kind_of, text_of
 from postroom.warehouse.engine import Refused, Row, Statement, TimedOut, TooCostly, WarehouseError
+from postroom.warehouse.grouping import GroupingCompiler, apart
 from postroom.warehouse.listing import holds_times, list_table
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+Results = dict[str, list[Row]]
+"""The rows of some queries, by their keys."""
 
 QUERIES_AT_ONCE = 8
 FEATURES = (DATE_PARTS, HOURS, RECORDS)
@@ -44,6 +48,10 @@ class SqlSpecialist:
             if measure.table and can_read(registry, team, measure.table) and decide(registry, name, team).team == team
         ]
         self._warehouse = Warehouse(registry, dict.fromkeys([*self._owned, *computed]))
+        self._compilers = {table: GroupingCompiler(registry, table) for table in self._warehouse.compilers}
+        self._sharing = {
+            name: SharedRuns(registry.connections[name].cache_s, clock) for name in self._warehouse.connections
+        }
         self._threads = ThreadPoolExecutor(QUERIES_AT_ONCE, f"sql-{team}")
         self._listed: dict[str, tuple[float, list[Catalog]]] = {}
         """For each connection, when its tables were listed and what they held."""
@@ -52,13 +60,9 @@ class SqlSpecialist:
         if (replies := turned_away(self._registry, self._team, task, self._clock(), FEATURES)) is not None:
             return replies
         try:
-            results = await asyncio.gather(
-                *(self._in_thread(self._compute, task, index) for index in range(len(task.queries)))
-            )
+            return [await self._compute(task)]
         except Exception as error:
             return [Reply(token=task.token, failure=self._explain(error, task))]
-        facts = [fact for _, found in results for fact in found]
-        return [Reply(token=task.token, queries=[query for query, _ in results], facts=facts)]
 
     async def catalog(self) -> list[Catalog]:
         """Every chunk of the team's own tables. Raises PostroomError when a connection or a table cannot be read."""
@@ -72,29 +76,56 @@ class SqlSpecialist:
     async def _in_thread(self, function: Callable[..., T], *arguments: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
 
-    def _compute(self, task: Task, index: int) -> tuple[Query, list[Fact]]:
-        query = task.queries[index]
+    async def _compute(self, task: Task) -> Reply:
+        runs = self._runs(task)
+        await asyncio.gather(*runs.values())
+        queries, facts = [], []
+        for index, query in enumerate(task.queries):
+            rows = runs[_key(query)].result()[_key(query)]
+            facts += self._facts("value", index, query, rows)
+            if query.by:
+                whole = _whole_of(query)
+                facts += self._facts("total", index, whole, runs[_key(whole)].result()[_key(whole)])
+            queries.append(query.model_copy(update={"total_rows": rows[0][-1] if rows else 0}) if query.by else query)
+        return Reply(token=task.token, queries=queries, facts=facts)
+
+    def _runs(self, task: Task) -> dict[str, asyncio.Future[Results]]:
+        """The run that answers each query, and each breakdown's whole. One run may answer several."""
+        runs: dict[str, asyncio.Future[Results]] = {}
+        for table, compiler in self._compilers.items():
+            for batch in compiler.batches(query for query in task.queries if self._table_of(query) == table):
+                keys = map(_key, (*batch, _whole_of(batch[0])))
+                runs |= dict.fromkeys(keys, asyncio.ensure_future(self._together(task, table, batch)))
+        for query in (*task.queries, *(_whole_of(query) for query in task.queries if query.by)):
+            if _key(query) not in runs:
+                runs[_key(query)] = asyncio.ensure_future(self._alone(task, query))
+        return runs
+
+    def _table_of(self, query: Query) -> str:
         [table] = {self._registry.measure(name).table or "" for name in query.needed_measures}
-        compiler = self._warehouse.compilers[table]
+        return table
+
+    async def _alone(self, task: Task, query: Query) -> Results:
+        table = self._table_of(query)
         if HOUR in query.axes and kind_of(HOUR, self._registry.tables[table]) is Kind.CYCLE:
-            self._require_hours(task, table, query)
-        rows = self._run(task, table, compiler.figures(query))
-        facts = self._facts("value", index, query, rows)
-        if not query.by:
-            return query, facts
-        whole = Query(
-            measures=query.measures,
-            filters=query.filters,
-            exclude=query.exclude,
-            period=query.period,
-            where=query.where,
-        )
-        facts += self._facts("total", index, whole, self._run(task, table, compiler.figures(whole)))
-        return query.model_copy(update={"total_rows": rows[0][-1] if rows else 0}), facts
+            await self._in_thread(self._require_hours, task, table, query)
+        statement = await self._in_thread(self._compilers[table].figures, query)
+        return {_key(query): await self._shared(task, table, statement)}
+
+    async def _together(self, task: Task, table: str, batch: list[Query]) -> Results:
+        statement = await self._in_thread(self._compilers[table].together, batch)
+        each, whole = apart(await self._shared(task, table, statement), len(batch))
+        return dict(zip(map(_key, (*batch, _whole_of(batch[0]))), (*each, whole), strict=True))
+
+    async def _shared(self, task: Task, table: str, statement: Statement) -> list[Row]:
+        name = self._registry.tables[table].connection
+        key = statement, task.user if self._registry.connections[name].as_user else None
+        run = partial(self._in_thread, self._run, task, table, statement)
+        return await self._sharing[name].rows(key, task.deadline, run)
 
     def _require_hours(self, task: Task, table: str, query: Query) -> None:
         """The catalog speaks only for the table's time column, and a measure may have its own."""
-        run, compiler = partial(self._run, task, table), self._warehouse.compilers[table]
+        run, compiler = partial(self._run, task, table), self._compilers[table]
         for column, name in {self._registry.time_of(name): name for name in query.needed_measures}.items():
             if column:
                 [extremes] = run(compiler.extremes(column))
@@ -146,6 +177,9 @@ class SqlSpecialist:
             return chunks
         with concerning(f"Connection {name}"):
             changed = self._warehouse.refresh(name)
+        # Only of files is it known that they have changed. Other engines always say that they may have.
+        if changed and self._registry.connections[name].engine == "duckdb":
+            self._sharing[name].forget()
         if changed or listed_at is None:
             # Forgotten first, so that a listing that fails is tried again.
             self._listed.pop(name, None)
@@ -156,6 +190,16 @@ class SqlSpecialist:
                         chunks += list_table(self._registry, self._warehouse, table)
         self._listed[name] = (self._clock(), chunks)
         return chunks
+
+
+def _key(query: Query) -> str:
+    return query.model_dump_json()
+
+
+def _whole_of(query: Query) -> Query:
+    return Query(
+        measures=query.measures, filters=query.filters, exclude=query.exclude, period=query.period, where=query.where
+    )
 
 
 def _tidy(value: float) -> float:

@@ -38,6 +38,12 @@ async def test_each_asker_gets_her_own_rows_on_shared_connections(specialist_for
     assert figures(replies[0], "total") == [(150.1,)]
 
 
+async def test_a_cached_result_is_only_for_the_asker_who_ran_it(specialist_for, as_user):
+    specialist = specialist_for(shop(as_user | {"cache_s": 600}))
+    replies = [await reply_to(specialist, "revenue", user=user) for user in ["ana", "bo"] * 2]
+    assert [figures(reply) for reply in replies] == [[(150.1,)], [(230,)]] * 2
+
+
 @pytest.mark.parametrize("user", ["eve", "unmapped", None])
 async def test_an_asker_with_no_rights_is_told_so(specialist_for, as_user, user):
     reply = await reply_to(specialist_for(shop(as_user)), "revenue", user=user)

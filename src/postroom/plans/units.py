@@ -145,10 +145,10 @@ def _is_sum(formula: str, dialect: str) -> bool:
     # Only a question about another kind of formula pays for this import.
     import sqlglot
 
-    return _is_linear(sqlglot.parse_one(formula, dialect=dialect))
+    return is_linear(sqlglot.parse_one(formula, dialect=dialect))
 
 
-def _is_linear(node: "exp.Expr") -> bool:
+def is_linear(node: "exp.Expr") -> bool:
     """Whether the expression is sums and counts, added together or scaled by constants."""
     from sqlglot import exp
 
@@ -158,4 +158,4 @@ def _is_linear(node: "exp.Expr") -> bool:
     if isinstance(node, exp.Div | exp.SafeDivide) and node.expression.find(exp.AggFunc):
         return False
     may_combine = len(operands) == 1 or isinstance(node, exp.Add | exp.Sub | exp.Coalesce)
-    return may_combine and all(_is_linear(operand) for operand in operands)
+    return may_combine and all(is_linear(operand) for operand in operands)

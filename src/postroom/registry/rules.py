@@ -55,6 +55,7 @@ class Rules:
             for index, user in enumerate(team.members):
                 if (home := self._registry.home_team(user)) != name:
                     yield Problem(("teams", name, "members", index), f"{user} is in {home} too. A user has one team.")
+            yield from self._refer(("teams", name, "headline"), "measures", *team.headline)
             if self._is_intact(("teams", name)):
                 yield from specialist_problems(name, team)
 

@@ -2,6 +2,7 @@
 
 from sqlglot import exp
 
+from postroom.registry.quotients import sides_of
 from postroom.schemas.axes import FieldMeasure, RecordAxis
 from postroom.schemas.registry import Registry
 from postroom.schemas.tables import Keyed
@@ -29,9 +30,15 @@ class Terms:
         return kind_of(axis, self._registry.tables[self._table])
 
     def formula(self, name: str) -> exp.Expr:
-        if name not in self._registry.measures and (over_records := FieldMeasure.named(name)):
+        is_declared = name in self._registry.measures
+        if not is_declared and (over_records := FieldMeasure.named(name)):
             return self.records.aggregate(over_records)
-        return self.joins.expression(self._registry.measures[name].sql or "")
+        formula = self.joins.expression(self._registry.measure(name).sql or "")
+        if is_declared:
+            return formula
+        if not (sides := sides_of(formula)):
+            raise WarehouseError(f"There is no {name}, since its formula is no quotient.")
+        return sides[1]
 
     def value(self, axis: str, time: str | None) -> exp.Expr:
         """What a filter compares. A record's name is a column of `records.named_rows(RECORD_NAME)`."""

@@ -36,6 +36,8 @@ class Readout:
         """For each row, the top and the bottom, which is zero for what is no ratio."""
         found = [{key: each.value for key in series.keys if (each := series.found(key))} for series in self.series]
         tops, bottoms = found if self.terms.bottom else (*found, {})
+        if self.terms.is_weighted:
+            tops = {key: top * bottoms.get(key, 0.0) for key, top in tops.items()}
         return {key: (tops.get(key, 0.0), bottoms.get(key, 0.0)) for key in tops | bottoms}
 
     def by_date(self) -> dict[date, tuple[float, float]]:
@@ -49,7 +51,7 @@ class Readout:
     def figure(self, key: Key) -> Figure | None:
         """The row's own figure, as an Answer gives it."""
         top, *bottom = (series.at(key) for series in self.series)
-        if not bottom:
+        if not bottom or self.terms.is_weighted:
             return top
         ratio, [leaf, *others] = divide("value", top, bottom[0], self._unit), leaves_of(self._figure)
         return ratio and (replace(ratio, kind="ratio") if others else replace(ratio, measure=leaf.name))

@@ -1,9 +1,11 @@
 """What a figure is made of, which decides what can be said of its rows."""
 
+from functools import cache
 from typing import NamedTuple
 
-from postroom.plans.units import accrues, adds_up, is_distinct
-from postroom.schemas.plan import Arith, Expr, Measure, leaves_of
+from postroom.plans.units import accrues, adds_up, is_distinct, is_linear
+from postroom.schemas.axes import WEIGHT
+from postroom.schemas.plan import Arith, Expr, Field, Measure, leaves_of
 from postroom.schemas.registry import Registry
 
 
@@ -12,6 +14,8 @@ class Terms(NamedTuple):
     """A ratio's numerator, or else the figure itself."""
     bottom: Expr | None = None
     """A ratio's denominator, if it can be asked for."""
+    is_weighted: bool = False
+    """Whether the top is the ratio itself, so that its numerator is the top times the bottom."""
 
     @property
     def figures(self) -> list[Expr]:
@@ -19,18 +23,42 @@ class Terms(NamedTuple):
 
     def add_up(self, registry: Registry) -> bool:
         """Whether rows may add up to the whole. Those of a distinct count or of a level do in some data only."""
-        return all(adds_up(each, registry) for each in self.figures)
+        return self.is_weighted or all(adds_up(each, registry) for each in self.figures)
 
     def add_up_over_time(self, registry: Registry) -> bool:
-        return all(accrues(each, registry) and not is_distinct(each, registry) for each in self.figures)
+        are_sums = self.is_weighted or all(accrues(each, registry) for each in self.figures)
+        return are_sums and not any(is_distinct(each, registry) for each in self.figures)
 
 
 def terms_of(figure: Expr, registry: Registry) -> Terms:
     match figure:
         case Measure() if ratio := registry.measure(figure.name).ratio:
             terms = Terms(Measure(ratio.numerator), Measure(ratio.denominator))
+        case Measure() if _has_a_weight(figure.name, registry):
+            terms = Terms(figure, Measure(WEIGHT + figure.name), is_weighted=True)
+        case Field(aggregate="mean"):
+            terms = Terms(figure, Field("count", figure.table), is_weighted=True)
         case Arith(operator="/" | "%") if leaves_of(figure.right):
             terms = Terms(figure.left, figure.right)
         case _:
             return Terms(figure)
     return terms if terms.add_up(registry) else Terms(figure)
+
+
+def _has_a_weight(name: str, registry: Registry) -> bool:
+    measure, owner = registry.measure(name), registry.teams.get(registry.owner_of(name) or "")
+    if not (measure.sql and measure.table and owner and owner.specialist == "sql") or measure.over_time != "sum":
+        return False
+    connection = registry.connections[registry.tables[measure.table].connection]
+    return not adds_up(Measure(name), registry) and _is_a_ratio_of_sums(measure.sql, connection.engine)
+
+
+@cache
+def _is_a_ratio_of_sums(formula: str, dialect: str) -> bool:
+    # Only a question about such a formula pays for these imports.
+    import sqlglot
+
+    from postroom.registry.quotients import sides_of
+
+    sides = sides_of(sqlglot.parse_one(formula, dialect=dialect))
+    return sides is not None and all(map(is_linear, sides))
