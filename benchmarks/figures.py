@@ -1,6 +1,5 @@
-"""Scores the figure check.
+"""Scores the check of prose against free text.
 
-python -m benchmarks.figures drafts [ROUND...]    correct drafts blocked, and faulty ones caught, against typed facts
 python -m benchmarks.figures text FILE            JSON Lines of `draft`, `evidence`, `question`, `grounded` and `kind`
 python -m benchmarks.figures forms FILE           JSON Lines of `text` and `values`
 python -m benchmarks.figures time                 CPU time as the text grows
@@ -12,11 +11,7 @@ import math
 import time
 from collections import defaultdict
 from pathlib import Path
-from random import Random
 
-from benchmarks.drafts import ROUNDS, read_round
-from benchmarks.drafts.mutations import mutations
-from benchmarks.drafts.scenes import SCENES
 from postroom.language.numbers import find_figures
 from postroom.services.writer.check import ungrounded_numbers
 
@@ -27,25 +22,6 @@ def report(label, verdicts):
 
 def rows_of(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
-def score_drafts(options):
-    for path in options.paths or ROUNDS:
-        blocked, caught = [], defaultdict(list)
-        for name, draft in read_round(path):
-            misses = SCENES[name].check(draft)
-            blocked.append(bool(misses))
-            if misses and options.show:
-                print(f"BLOCKED {draft!r} {[(miss.kind, miss.text) for miss in misses]}")
-            # A draft that is blocked anyway would make its faulty twins look caught.
-            for kind, faulty in () if misses else mutations(draft, SCENES[name], Random(draft)):
-                caught[kind].append(bool(SCENES[name].check(faulty)))
-                if options.show and not caught[kind][-1]:
-                    print(f"PASSED {kind} {faulty!r}")
-        report(f"{path.stem}: correct, blocked", blocked)
-        report(f"{path.stem}: faulty, caught", [each for verdicts in caught.values() for each in verdicts])
-        for kind, verdicts in sorted(caught.items()):
-            report(f"  {kind}", verdicts)
 
 
 def score_text(options):
@@ -76,21 +52,15 @@ def score_forms(options):
 
 
 def measure_time(options):
-    sentence = "Acme Pure spent EUR 283,590 in Q2 2026, and OTIF was 87.4%. "
-    SCENES["launch"].check(sentence)
-    for count in (1, 6, 60, 600):
-        started = time.process_time()
-        SCENES["launch"].check("".join(sentence.replace("and", f"and ({'x' * (n % 9)}a{n})") for n in range(count)))
-        print(f"typed facts, {count:>6} sentences {1000 * (time.process_time() - started):>9.1f} ms")
     for count in (100, 1_000, 10_000):
         text = " ".join(f"Sales were ${n * 37 + 1000:,}." for n in range(count))
         started = time.process_time()
         ungrounded_numbers(text, [text])
-        print(f"free text,   {count:>6} sentences {1000 * (time.process_time() - started):>9.1f} ms")
+        print(f"{count:>6} sentences {1000 * (time.process_time() - started):>9.1f} ms")
 
 
 if __name__ == "__main__":
-    commands = {"drafts": score_drafts, "text": score_text, "forms": score_forms, "time": measure_time}
+    commands = {"text": score_text, "forms": score_forms, "time": measure_time}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=commands)
     parser.add_argument("paths", nargs="*", type=Path)

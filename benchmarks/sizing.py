@@ -13,6 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from postroom.client import Client
 from postroom.schemas.question import Question
 from tests.deploy.installation import installed
+from tests.support.picks import every_claim
 
 QUESTIONS = (
     "What was Verde's CTR in Western Europe last month?",
@@ -35,7 +36,7 @@ async def ask(servers, count):
 
 
 def measure(postroom):
-    postroom.model.script("Here is what the data shows.", role="writer")
+    postroom.model.script(every_claim, role="writer")
     asyncio.run(ask(postroom.broker.address, len(QUESTIONS)))
     before = {name: cpu_seconds(pod) for name, pod in postroom.pods.items()}
     asyncio.run(ask(postroom.broker.address, BURST))

@@ -19,6 +19,7 @@ from benchmarks.processes import ROOT
 from postroom.examples.acme import REGISTRY
 from tests.support.collector import collecting, decode
 from tests.support.model_server import ModelServer
+from tests.support.picks import every_claim
 
 IN_FLIGHT = {"postroom": [32, 256, 2_000], "langgraph": [8, 32, 128], "adk": [8, 32]}
 QUESTIONS = {"postroom": 6_000, "langgraph": 900, "adk": 180}
@@ -115,7 +116,7 @@ class Rows:
 
     def as_users_run_it(self) -> None:
         with ModelServer() as models:
-            models.script(lambda request: json.loads(request.content)["findings"], role="writer")
+            models.script(every_claim, role="writer")
             environment = {"POSTROOM_REGISTRY": REGISTRY, **models.environment()}
             with systems.postroom(self.broker, self.logs, "example", **environment) as system:
                 asked = [system.ask(*size) for size in [(300, 32), (1_500, 256), (100, 1)]]

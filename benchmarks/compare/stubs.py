@@ -9,8 +9,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date
 
-from benchmarks.compare.workload import BRANDS, FIGURES, MEASURES, draft, teams_in
-from postroom import Catalog, Fact, Reply, Task
+from benchmarks.compare.workload import BRANDS, MEASURES, draft, teams_in
+from postroom import Catalog, Reply, Task
 from postroom.cli.options import run
 from postroom.cli.run import serve_until_signal
 from postroom.deployment import Blueprint
@@ -63,8 +63,8 @@ class ConstantSpecialist:
     brands: list[str]
 
     async def __call__(self, task: Task) -> list[Reply]:
-        fact = Fact(measure=MEASURES[self.team], value=FIGURES[self.team], unit="EUR")
-        return [Reply(token=task.token, queries=task.queries, facts=[fact])]
+        """In words, so that the strong model is called for every question, as it is in the peers."""
+        return [Reply(token=task.token, queries=task.queries, text=draft([self.team]))]
 
     async def catalog(self) -> list[Catalog]:
         dates = {"first_date": date(2025, 1, 1), "last_date": date(2026, 9, 14)}

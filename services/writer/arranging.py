@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from postroom.plans.describe import join
 from postroom.services.writer.claims import Claim, Link, Passage
@@ -53,8 +53,12 @@ class Menu:
             for number, (place, claim) in self._claims.items()
         ]
 
-    def arranged(self, picks: Sequence[Pick]) -> dict[int, Arrangement]:
-        """By the passage's place. One miss rejects it all."""
+    def arranged(self, reply: str) -> dict[int, Arrangement]:
+        """A model's picks, by the passage's place. One miss rejects them all."""
+        try:
+            picks = Picks.model_validate_json(reply).picks
+        except ValidationError:
+            raise Rejected("shape") from None
         chosen = {pick.id for pick in picks}
         if chosen - self._claims.keys():
             raise Rejected("unknown")

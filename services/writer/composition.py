@@ -1,19 +1,23 @@
-"""All that code has to say about the findings, with a place left for a model's wording."""
+"""All that code has to say about the findings, with a place left for a model's choice or wording."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import InitVar, dataclass, field
 
 from postroom.plans.describe import describe
 from postroom.schemas.answer import Answer, Choice, Missing, Usage
 from postroom.schemas.memory import REMEMBERED_ROWS, Hop
 from postroom.schemas.paths import Journey
 from postroom.schemas.plan_json import encode
+from postroom.schemas.reading import Reading
 from postroom.schemas.turn import Draft, Findings, Turn
 from postroom.services.writer.analysis import Analysis
+from postroom.services.writer.arranging import by_code, worded
 from postroom.services.writer.caveats import Caveats
+from postroom.services.writer.claims import Passage
 from postroom.services.writer.coverage import Coverage
 from postroom.services.writer.drafting import Outcome
 from postroom.services.writer.provenance import explain, with_author
-from postroom.services.writer.report import Report, write_report
+from postroom.services.writer.report import write_report
 from postroom.services.writer.words import Words, capital, escape, paragraph
 
 _STATUSES = {"clarify": "clarify", "cannot": "cannot", "reply": "replied", "off-topic": "declined"}
@@ -31,29 +35,38 @@ class Composition:
     turn: Turn
     answer: Answer
     """Whole, but for its text and who wrote it."""
-    report: Report
+    passages: list[Passage]
     memory: str
-    assumption: str
-    notes: list[str]
+    reading: InitVar[Reading]
     warnings: list[str]
     provenance: str | None = None
     gaps: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)
     """The replies of teams that answered in words."""
     events: dict[str, str] = field(default_factory=dict)
     offers: str = ""
     """Other readings of a question that was answered."""
+    opening: list[str] = field(init=False)
+    notes: list[str] = field(init=False)
+
+    def __post_init__(self, reading: Reading) -> None:
+        """What a model took her words to mean comes first, since it may be wrong and all else rests on it."""
+        is_by_model = reading.read_by == "model"
+        self.opening = [reading.assumption, *(reading.notes if is_by_model else [])]
+        self.notes = [] if is_by_model else reading.notes
 
     @property
-    def findings(self) -> str:
-        return _blocks(*self.report.blocks)
+    def is_only_words(self) -> bool:
+        """Only then may a model write prose. Beside typed facts, it could say something false of them."""
+        return bool(self.texts) and not self.passages
 
     def draft(self, outcome: Outcome) -> Draft:
-        scope = [f"Scope: {escape(self.answer.understood)}."] if outcome.text else []
+        scope = [f"Scope: {escape(self.answer.understood)}."] if outcome.prose else []
         text = _blocks(
-            _prose([self.assumption]),
-            *self._body(outcome),
+            _prose(self.opening),
+            *self._passages(outcome),
+            *self._replies(outcome),
             _prose(self.gaps),
             paragraph(" ".join([*map(escape, dict.fromkeys(self.notes)), *scope, *self.caveats])),
             self.offers and f"To keep your last question's filters, choose:\n\n{self.offers}",
@@ -61,7 +74,7 @@ class Composition:
         )
         written = {
             "text": text,
-            "written_by": "model" if outcome.text else "code",
+            "written_by": "model" if outcome.figure_check == "passed" else "code",
             "figure_check": outcome.figure_check,
             "usage": self.answer.usage + outcome.usage,
         }
@@ -69,16 +82,23 @@ class Composition:
             turn=self.turn,
             answer=self.answer.model_copy(update=written),
             memory=self.memory,
-            provenance=self.provenance and with_author(self.provenance, outcome.figure_check),
+            provenance=self.provenance
+            and with_author(self.provenance, outcome.figure_check, is_prose=bool(outcome.prose)),
             events=self.events | outcome.events,
         )
 
-    def _body(self, outcome: Outcome) -> list[str]:
-        report = self.report
-        if outcome.text:
-            # A draft with no figure in it has nothing to fail on, so it follows code's answer and does not replace it.
-            return [outcome.text, *report.essentials] if outcome.has_figures else [*report.blocks, outcome.text]
-        return [_REPLACED, *report.blocks] if outcome.figure_check == "replaced" else report.blocks
+    def _passages(self, outcome: Outcome) -> Iterator[str]:
+        for place, passage in enumerate(self.passages):
+            yield worded(passage, outcome.arrangements.get(place) or by_code(passage))
+            yield from passage.below
+
+    def _replies(self, outcome: Outcome) -> list[str]:
+        """Prose with no figure in it has nothing to fail on, so it only follows the teams' words."""
+        if outcome.has_figures:
+            return [outcome.prose]
+        is_replaced = outcome.figure_check == "replaced" and self.is_only_words
+        quotes = [_quoted(team, text) for team, text in self.texts.items()]
+        return [_REPLACED if is_replaced else "", *quotes, outcome.prose]
 
 
 def next_hop(findings: Findings, analysis: Analysis) -> Draft | None:
@@ -118,15 +138,14 @@ def with_figures(findings: Findings, analysis: Analysis, words: Words, coverage:
     return Composition(
         findings.turn,
         answer,
-        report,
+        report.passages,
         memory.model_dump_json(),
-        reading.assumption,
-        reading.notes,
+        reading,
         findings.warnings,
         provenance=explain(findings, answer, registry),
         gaps=[_LEAD_INS.get(status, ""), *(each.why for each in answer.missing)],
         caveats=Caveats(analysis, words, coverage).all(),
-        texts=list(analysis.texts.values()),
+        texts=analysis.texts,
         events=analysis.events,
         offers=_numbered(reading.choices),
     )
@@ -143,8 +162,8 @@ def without_figures(findings: Findings) -> Composition:
         read_by=reading.read_by,
         usage=findings.usage,
     )
-    report, memory = Report([reading.text, _numbered(reading.choices)]), findings.memory.model_dump_json()
-    return Composition(findings.turn, answer, report, memory, reading.assumption, reading.notes, findings.warnings)
+    passage = Passage(below=[reading.text, _numbered(reading.choices)])
+    return Composition(findings.turn, answer, [passage], findings.memory.model_dump_json(), reading, findings.warnings)
 
 
 def _status(findings: Findings, analysis: Analysis) -> str:
@@ -157,6 +176,11 @@ def _status(findings: Findings, analysis: Analysis) -> str:
 
 def _usage(findings: Findings) -> Usage:
     return sum((reply.usage for reply in findings.replies.values()), findings.usage)
+
+
+def _quoted(team: str, text: str) -> str:
+    lines = (f"> {paragraph(escape(line))}".rstrip() for line in text.splitlines())
+    return f"The {team} team replied:\n\n" + "\n".join(lines)
 
 
 def _numbered(choices: list[Choice]) -> str:

@@ -6,7 +6,6 @@ from postroom.language.display import PERCENTAGE_POINTS
 from postroom.plans.figures import Figure, Key, Series, Table
 from postroom.schemas.plan import EVERYTHING, Leaf, Share
 from postroom.schemas.query import MAX_ROWS, Fact
-from postroom.schemas.registry import Registry
 
 
 def facts_of(tables: Sequence[Table], compared: Sequence[Series]) -> list[Fact]:
@@ -27,12 +26,6 @@ def facts_of(tables: Sequence[Table], compared: Sequence[Series]) -> list[Fact]:
     for figure in supporting:
         _place(figure, places)
     return [_fact(figure, places, is_asked=figure in asked) for figure in places]
-
-
-def written_unit(fact: Fact, registry: Registry) -> str:
-    """A Fact's `points` are a difference of percentages, held as a fraction, unless its measure is a score."""
-    is_a_fraction = fact.unit == "points" and registry.measure(fact.measure).unit != "points"
-    return PERCENTAGE_POINTS if is_a_fraction else fact.unit
 
 
 def _fact(figure: Figure, places: dict[Figure, int], *, is_asked: bool) -> Fact:

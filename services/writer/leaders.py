@@ -1,16 +1,21 @@
-"""Sentences about one row: the one that leads a ranking, or moved the most."""
+"""Claims about the rows that lead a ranking."""
 
 from postroom.language.describe import ordinal
 from postroom.language.display import listing
 from postroom.plans.describe import join
-from postroom.plans.figures import Figure, Key, Series, Table, passes
-from postroom.schemas.axes import RecordAxis, is_of_dates
-from postroom.schemas.plan import Along, Change, Share
+from postroom.plans.figures import Figure, Key, Series, Table
+from postroom.schemas.axes import RecordAxis
+from postroom.schemas.plan import Share
 from postroom.schemas.query import Direction
-from postroom.services.writer.changes import against, since_last_row
+from postroom.services.writer.changes import against
+from postroom.services.writer.claims import Claim
 from postroom.services.writer.conditions import conditions
-from postroom.services.writer.shapes import counts_records, lists_records, ranking_of, subject_of
-from postroom.services.writer.words import Words, capital, shown
+from postroom.services.writer.movers import Movers, is_tied, rivals
+from postroom.services.writer.shapes import beyond, counts_records, lists_records, ranking_of, subject_of
+from postroom.services.writer.words import Words, shown
+
+MOST_LEADERS = 5
+"""Of a longer ranking, a sentence names only the first."""
 
 
 class Leaders:
@@ -19,60 +24,79 @@ class Leaders:
         self._top, self._conditions = ranking_of(table), conditions(table, words)
         self._place = ordinal(self._top.skip + 1) if self._top and self._top.skip else ""
 
-    def leader(self, ranking: Series, direction: Direction) -> list[str]:
-        """Nothing if no named row has a figure."""
+    def leader(self, ranking: Series, direction: Direction) -> Claim | None:
+        """None if no named row has a figure."""
         keys = self._table.keys if self._top else _highest_first(ranking, self._table.keys)
-        key = next((key for key in keys if None not in key or lists_records(self._frame)), None)
+        key = next(filter(self._is_named, keys), None)
         if key is None or not (figure := ranking.found(key)):
-            return []
+            return None
         if "amount" in ranking.parts:
-            return [self.mover(ranking, key, direction)]
-        if self._table.total_rows == 1:
-            return [self._only(ranking, key)]
-        joint = "joint" if self._is_tied(ranking, key, figure) else ""
-        if (table := self._records_counted(ranking)) and not (joint or self._place):
-            return [self._commonest(table, key, figure, direction)]
+            movers = Movers(self._table, ranking, self._words)
+            is_plain = self._names_them_all(ranking) and not self._conditions
+            return (movers.all_named(direction) if is_plain else None) or movers.first(key, direction, self._place)
         # Among shares of one whole, the largest share is the largest part.
         said = ranking.parts["part"] if isinstance(ranking.expr, Share) and ranking.expr.across else ranking
-        subject = self._subject(ranking, key, follows_nameless=key != keys[0])
-        extreme = join(joint, self._place, self._words.extreme(said, direction))
-        claim = join(subject, "had the", extreme, self._words.scope_of_rows(said.frame))
-        return [f"{claim}{self._figures(said, key)}."]
-
-    def mover(self, series: Series, key: Key, direction: Direction) -> str:
-        words, change = self._words, series.parts["amount"].at(key)
-        assert change, "a row is ranked by its change only if it has one"
-        new = series.parts.get("new") or series.parts["of"]
-        is_relative = isinstance(series.expr, Change) and series.expr.relative and series.parts["percent"].at(key)
-        claim = join(
-            capital(words.row(self._frame, key)),
-            "had the",
-            self._place,
-            _kind_of_move(series, change, direction),
-            "in",
-            words.name(new),
-            "in percent" if is_relative else "",
-            words.filters(new.frame.scope),
-        )
-        level = words.amount(change.of[0])
-        if isinstance(series.expr, Along):
-            return f"{claim}: {level}{since_last_row(series, key, words)}."
-        return f"{claim}: {join(level, words.when(new.frame.scope))}{against(series, key, words)}."
+        if self._table.total_rows == 1:
+            text = self._only(ranking, key)
+        elif self._names_them_all(ranking):
+            text = self._all_named(said, direction)
+        elif (table := self._records_counted(ranking)) and not (is_tied(self._table, ranking, key) or self._place):
+            text = self._commonest(table, key, figure, direction)
+        else:
+            text = self._first(said, key, direction, follows_nameless=key != keys[0])
+        return Claim(text, topic=said.frame.scope)
 
     def figures_of(self, key: Key) -> str:
-        """To end a sentence that names the row: ", where revenue came to USD 5"."""
-        clauses = self._clauses(key, self._table.columns)
-        link = "when" if all(map(is_of_dates, self._frame.axes)) else "where"
-        return f", {link} {clauses}" if clauses else ""
+        """To end a sentence that names the row: ", with revenue of USD 5"."""
+        quantities = self._quantities(key, self._table.columns)
+        return f", with {quantities}" if quantities else ""
+
+    def with_figure(self, ranking: Series, key: Key, group: str | None = None) -> str:
+        """One of several rows, with its figure in the ranking if that is shown, and else with its first."""
+        if (column := self._column_of(ranking)) and (figure := ranking.found(key)):
+            share = self._share_beside(column, ranking, key)
+            said = f"{shown(figure)}, or {shown(share)} of the total" if share else shown(figure)
+        else:
+            said = self._quantities(key, self._table.columns[:1])
+        words, frame = self._words, self._frame
+        own = frame.without([group])
+        outer = frame.without(own.axes)
+        row = join(words.row(own, frame.key_in(own, key)), words.at_row(outer, frame.key_in(outer, key)))
+        return join(row, said and f"({said})")
+
+    def _is_named(self, key: Key) -> bool:
+        return None not in key or lists_records(self._frame)
+
+    def _names_them_all(self, ranking: Series) -> bool:
+        keys, top = self._table.keys, self._top
+        is_short = bool(top and top.limit and not top.skip) and 1 < len(keys) <= MOST_LEADERS
+        return is_short and all(self._is_named(key) and ranking.found(key) for key in keys)
+
+    def _all_named(self, ranking: Series, direction: Direction) -> str:
+        words, keys = self._words, self._table.keys
+        among = self._among(ranking, follows_nameless=False)
+        rows = join(among, "the", str(len(keys)), "" if among else words.row_kind(self._frame.axes, 2))
+        names = listing([self.with_figure(ranking, key) for key in keys])
+        return join(rows, "with the", words.extreme(ranking, direction), words.scope_of(ranking), "were", names)
+
+    def _first(self, ranking: Series, key: Key, direction: Direction, *, follows_nameless: bool) -> str:
+        words, table = self._words, self._table
+        tied = rivals(ranking, key, table.contenders)
+        are_named = len(tied) < MOST_LEADERS and all(each in table.keys and self._is_named(each) for each in tied)
+        rows = [key, *tied] if are_named else [key]
+        subject = join(self._among(ranking, follows_nameless), listing([words.row(self._frame, row) for row in rows]))
+        extreme = join(self._place, words.extreme(ranking, direction), words.scope_of(ranking))
+        claim = join(subject, "tied for the" if tied else "had the", extreme)
+        if len(rows) == 1:
+            return claim + self._figures(ranking, key)
+        figure = ranking.found(key) if self._column_of(ranking) else None
+        return f"{claim}, at {shown(figure)} each" if figure else claim
 
     def _only(self, ranking: Series, key: Key) -> str:
-        words, scope = self._words, subject_of(ranking).frame.scope
-        only = join("The only", words.row_kind(self._frame.axes), self._conditions or "with data", words.scope(scope))
-        return f"{only} was {words.row(self._frame, key)}{self.figures_of(key)}."
-
-    def _is_tied(self, ranking: Series, key: Key, figure: Figure) -> bool:
-        rivals = (ranking.found(other) for other in self._table.contenders if other != key)
-        return any(rival and passes(rival.value, "=", figure.value) for rival in rivals)
+        words = self._words
+        only = join("the only", words.row_kind(self._frame.axes), self._conditions or "with data")
+        row = words.row(self._frame, key).removeprefix(f"{words.row_kind(self._frame.axes)} ")
+        return join(only, words.scope_of(subject_of(ranking)), "was", row) + self.figures_of(key)
 
     def _records_counted(self, ranking: Series) -> str | None:
         """Their table, if the rows count records by one field. A measure named after the records counts them."""
@@ -84,44 +108,48 @@ class Leaders:
 
     def _commonest(self, table: str, key: Key, count: Figure, direction: Direction) -> str:
         words, [axis] = self._words, self._frame.axes
-        value = join("The", "most" if direction == "desc" else "least", "common value of", words.axis(axis))
-        claim = join(value, words.scope(self._frame.scope), "was", words.cell(axis, key[0]))
-        return f"{claim}, with {words.records(table, count)}."
+        value = join("the", "most" if direction == "desc" else "least", "common value of", words.axis(axis))
+        claim = join(value, words.scope_of(self._table.columns[0]), "was", words.cell(axis, key[0]))
+        return f"{claim}, with {shown(count)} {words.record_noun(table, int(count.value))}"
 
-    def _subject(self, ranking: Series, key: Key, *, follows_nameless: bool) -> str:
-        """The row, and among which others it leads if those are not all."""
+    def _among(self, ranking: Series, follows_nameless: bool) -> str:
+        """Among which rows it leads, if those are not all."""
         words, axes = self._words, self._frame.axes
-        name = words.row(self._frame, key)
-        is_among_named = follows_nameless or any(map(subject_of(ranking).frame.scope.kept, axes))
-        if not (is_among_named or self._conditions):
-            return capital(name)
-        among = join("Of the", "named" if is_among_named else "", words.row_kind(axes, 2), self._conditions)
-        return f"{among}, {name}"
+        kept = [len(names) for axis in axes if (names := subject_of(ranking).frame.scope.kept(axis))]
+        if not (kept or self._conditions):
+            return f"leaving out rows with no {listing([words.axis(axis) for axis in axes], 'or')}," * follows_nameless
+        rows = join("named" if follows_nameless else "", words.row_kind(axes, 2), "asked about" if kept else "")
+        return join("of the", f"{kept[0]:,}" if kept and len(axes) == 1 else "", rows, self._conditions) + ","
+
+    def _column_of(self, ranking: Series) -> Series | None:
+        return next((column for column in self._table.columns if _shows(column, ranking)), None)
+
+    def _share_beside(self, column: Series, ranking: Series, key: Key) -> Figure | None:
+        return column.at(key) if isinstance(column.expr, Share) and column.expr != ranking.expr else None
 
     def _figures(self, ranking: Series, key: Key) -> str:
         """The leader's figure, if it is among those shown, and its others unless the table is there to give them."""
-        columns = self._table.columns
-        column = next((each for each in columns if _shows(each, ranking)), None)
-        said = ""
+        column, said = self._column_of(ranking), ""
         if column and (figure := ranking.found(key)):
-            is_a_part = isinstance(column.expr, Share) and column.expr != ranking.expr
-            share = column.at(key) if is_a_part else None
+            share = self._share_beside(column, ranking, key)
             said = f", at {shown(figure)}{of_total(share)}{against(column, key, self._words)}"
         if column and len(self._table.keys) > 1:
             return said
-        others = self._clauses(key, [each for each in columns if each is not column])
-        return f"{said}; its {others}" if others else said
+        others = self._quantities(key, [each for each in self._table.columns if each is not column])
+        return f"{said}, with {others}" if others else said
 
-    def _clauses(self, key: Key, columns: list[Series]) -> str:
+    def _quantities(self, key: Key, columns: list[Series]) -> str:
         words, by = self._words, self._top.by if self._top else None
-        ranked_in = (subject_of(self._table.deciders[by]).frame if by else self._frame).scope.period
-        clauses = []
+        ranked_in = (subject_of(self._table.deciders[by]).frame if by else self._frame).scope
+        quantities = []
         for column in columns:
             series = column if isinstance(column.expr, Share) else subject_of(column)
             if figure := series.found(key):
-                when = words.when(series.frame.scope) if series.frame.scope.period != ranked_in else ""
-                clauses.append(join(words.clause(series, figure), when) + against(column, key, words))
-        return listing(clauses)
+                scope = series.frame.scope
+                filters = words.filters(beyond(scope, ranked_in).without(*self._frame.axes))
+                when = words.dates(series) if scope.period != ranked_in.period else ""
+                quantities.append(join(words.quantity(series, figure), filters, when) + against(column, key, words))
+        return listing(quantities)
 
 
 def of_total(share: Figure | None) -> str:
@@ -137,14 +165,3 @@ def _shows(column: Series, series: Series) -> bool:
     return any(
         (each.expr, each.frame.scope) == (series.expr, series.frame.scope) for each in (column, subject_of(column))
     )
-
-
-def _kind_of_move(series: Series, change: Figure, direction: Direction) -> str:
-    """When every row moved the other way, the first of the ranking is the one that moved least."""
-    parts, is_descending = series.parts, direction == "desc"
-    if isinstance(series.expr, Change) and parts["new"].frame.scope.period == parts["old"].frame.scope.period:
-        return f"{'highest' if is_descending else 'lowest'} difference"
-    if change.value == 0:
-        return "smallest change"
-    is_a_rise = change.value > 0
-    return f"{'largest' if is_a_rise == is_descending else 'smallest'} {'rise' if is_a_rise else 'fall'}"

@@ -25,8 +25,9 @@ _ARITHMETIC = {
     "none": "A sum or a count with no records, within its table's dates, is taken as zero.",
     "count": "The count is of the rows that passed, whether shown or not.",
 }
+_SUMMED_UP = "A model worded the answer, and code checked each of its figures."
 _AUTHORS = {
-    "passed": "A model worded the answer, and code checked each of its figures.",
+    "passed": "Code wrote each statement, and a model chose and ordered them.",
     "replaced": "A model's draft failed the figure check, so code wrote the answer.",
     "not_needed": "Code wrote the answer.",
 }
@@ -57,8 +58,8 @@ def explain(findings: Findings, answer: Answer, registry: Registry) -> str | Non
     return "\n".join(f"- {line}" for line in lines)
 
 
-def with_author(explanation: str, figure_check: str) -> str:
-    return f"{explanation}\n- {_AUTHORS[figure_check]}"
+def with_author(explanation: str, figure_check: str, *, is_prose: bool) -> str:
+    return f"{explanation}\n- {_SUMMED_UP if is_prose else _AUTHORS[figure_check]}"
 
 
 def _source(name: str, team: str, home: str | None, registry: Registry) -> str:

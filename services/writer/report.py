@@ -1,38 +1,33 @@
-"""The answer that code writes."""
+"""All that there is to say of the results: a passage for each, with its table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from postroom.language.display import display
+from postroom.plans.describe import join
 from postroom.plans.evaluate import Evaluation, Result
 from postroom.plans.figures import Key, Table
-from postroom.schemas.plan import Leaf
+from postroom.schemas.plan import Leaf, Number
 from postroom.services.writer.absences import false_premise, no_data
 from postroom.services.writer.analysis import Analysis
+from postroom.services.writer.claims import Claim, Passage
 from postroom.services.writer.sentences import Sentences
 from postroom.services.writer.shapes import is_limited, tables_of
-from postroom.services.writer.statements import statements, with_verdict
+from postroom.services.writer.statements import statements
 from postroom.services.writer.tables import markdown
-from postroom.services.writer.words import Words, escape, paragraph
+from postroom.services.writer.words import Words, sentence
+
+_THAN = {">": "above", ">=": "at least", "<": "below", "<=": "at most", "=": "exactly"}
 
 
 @dataclass
 class Report:
-    blocks: list[str] = field(default_factory=list)
-    """Paragraphs and tables, in order."""
-    essentials: list[str] = field(default_factory=list)
-    """What of them goes under a model's prose too: the tables, and what the data does not show."""
+    passages: list[Passage] = field(default_factory=list)
     rows: list[dict[str, str | None]] | None = None
     """Of the first breakdown, in the order shown."""
     has_all_rows: bool = False
 
-    def add(self, sentences: list[str], gaps: list[str]) -> None:
-        if prose := " ".join(dict.fromkeys([*sentences, *gaps])):
-            self.blocks.append(paragraph(prose))
-        if gaps:
-            self.essentials.append(paragraph(" ".join(dict.fromkeys(gaps))))
-
-    def add_table(self, text: str) -> None:
-        self.blocks.append(text)
-        self.essentials.append(text)
+    def add(self, passage: Passage) -> None:
+        self.passages.append(passage)
 
     def remember(self, table: Table, keys: list[Key]) -> None:
         if self.rows is None:
@@ -43,24 +38,20 @@ class Report:
 def write_report(analysis: Analysis, words: Words, *, covers_everything: bool) -> Report:
     report = Report()
     for result in analysis.results:
-        sentences, premise = _sentences(result, analysis.evaluation, words), false_premise(result, words)
-        if covers_everything and sentences and not report.blocks:
-            sentences[0] = f"{sentences[0].removesuffix('.')}, with none of your last question's filters."
-        # A plain "No" has said already that there is no record.
-        lacking = no_data(result, words) if result.verdict is None or result.table.rows else []
-        report.add(with_verdict(result, [*premise, *sentences], words), [*premise, *lacking])
+        passage = _passage(result, _claims(result, analysis.evaluation, words), words)
         if table := next((table for table in tables_of(result.table) if table.rows and table.is_known), None):
             text, keys = markdown(table, words)
             report.remember(table, keys)
-            if keys and not (table is result.table and _is_said(table, sentences, words)):
-                report.add_table(text)
-    for team, text in analysis.texts.items():
-        quoted = "\n".join(f"> {paragraph(escape(line))}".rstrip() for line in text.splitlines())
-        report.blocks.append(f"The {team} team replied:\n\n{quoted}")
+            if keys and not (table is result.table and _is_said(table, passage.claims, words)):
+                passage.below.append(text)
+        report.add(passage)
+    if covers_everything and report.passages and (claims := report.passages[0].claims):
+        first = replace(claims[0], text=f"{claims[0].text}, with none of your last question's filters")
+        report.passages[0].claims = _led_by(first, [replace(claim, link="none") for claim in claims[1:]])
     return report
 
 
-def _sentences(result: Result, evaluation: Evaluation, words: Words) -> list[str]:
+def _claims(result: Result, evaluation: Evaluation, words: Words) -> list[Claim]:
     table, *summed_up = tables_of(result.table)
     if table.rows:
         return Sentences(table, evaluation, words).all(asks_why=result.show.premise is not None)
@@ -68,8 +59,32 @@ def _sentences(result: Result, evaluation: Evaluation, words: Words) -> list[str
     return [*statements(table.columns, words), *overall]
 
 
-def _is_said(table: Table, sentences: list[str], words: Words) -> bool:
-    """Whether the sentences have given the one row, so that a table would only repeat it."""
-    if len(table.keys) > 1 or not all(isinstance(column.expr, Leaf) for column in table.columns):
+def _passage(result: Result, claims: list[Claim], words: Words) -> Passage:
+    """Yes or no comes before the figures that show it, and a number that the asker gave comes after them."""
+    test, holds, table = result.show.whether, result.verdict, result.table
+    premise = false_premise(result, words)
+    if test is None or holds is None or result.sides is None:
+        return Passage(claims, join(*premise), join(*dict.fromkeys(no_data(result, words))))
+    opening, closing = join("Yes." if holds else "No.", *premise), no_data(result, words) if table.rows else []
+    if not (claims or table.rows):
+        names, scope = words.names(table.columns, "or"), words.scope(table.frame.scope)
+        return Passage([Claim(join("there is no record of", names, scope))], opening)
+    if isinstance(test.right, Number) and test.right.value and (figure := result.sides[0].found()):
+        subject = (
+            "That" if len(table.columns) == 1 and not result.sides[0].parts else f"The {words.name(result.sides[0])}"
+        )
+        bar = display(test.right.value, figure.unit, exact=True)
+        closing = [sentence(subject, "is" if holds else "is not", _THAN[test.comparator], bar), *closing]
+    return Passage(_led_by(claims[0], claims[1:]) if claims else [], opening, join(*closing))
+
+
+def _led_by(first: Claim, others: list[Claim]) -> list[Claim]:
+    """With nothing left to choose, for a first claim that must stay first."""
+    return [first, *(replace(claim, role="detail") for claim in others if claim.role != "extra")]
+
+
+def _is_said(table: Table, claims: list[Claim], words: Words) -> bool:
+    """Whether the first claim has given the one row, so that a table would only repeat it."""
+    if len(table.keys) > 1 or not claims or not all(isinstance(column.expr, Leaf) for column in table.columns):
         return False
-    return words.row(table.frame, table.keys[0]).lower() in " ".join(sentences).lower()
+    return words.cell(table.frame.axes[0], table.keys[0][0]).lower() in claims[0].text.lower()

@@ -1,4 +1,6 @@
-"""What a table's rows say, in sentences. The first one is the answer: the leader, the rows that passed, or a trend."""
+"""What a table's rows say, as claims. The first one is the answer: the leader, the rows that passed, or a trend."""
+
+from dataclasses import replace
 
 from postroom.language.describe import ordinal
 from postroom.language.display import listing
@@ -6,13 +8,16 @@ from postroom.plans.describe import join
 from postroom.plans.evaluate import Evaluation
 from postroom.plans.figures import Table
 from postroom.plans.units import direction_of
-from postroom.schemas.plan import Along, Change, Over, Top
-from postroom.services.writer.conditions import conditions, conditions_in_scope
-from postroom.services.writer.leaders import Leaders, of_total
+from postroom.schemas.plan import Along, Change, Leaf, Over, Top
+from postroom.schemas.query import MAX_ROWS
+from postroom.services.writer.claims import Claim, Role
+from postroom.services.writer.conditions import conditions, conditions_in_scope, has_own_periods
+from postroom.services.writer.leaders import MOST_LEADERS, Leaders, of_total
+from postroom.services.writer.movers import Movers
 from postroom.services.writer.shapes import lists_records, ranking_of, subject_of, tests_of
-from postroom.services.writer.statements import rows_summed, statements, there_were
+from postroom.services.writer.statements import rows_summed, statements, there_were, totals
 from postroom.services.writer.trends import Trend
-from postroom.services.writer.words import Words, sentence, shown
+from postroom.services.writer.words import Words, shown
 
 _MOST_NAMED = 8
 
@@ -22,30 +27,35 @@ class Sentences:
         self._table, self._frame, self._keys, self._words = table, table.frame, table.keys, words
         self._column = next((column for column in table.columns if column.is_known), table.columns[0])
         self._top, self._is_tested = ranking_of(table), bool(tests_of(table))
+        self._is_whole = not self._is_tested and table.total_rows == len(table.keys)
         self._leaders, self._trend = Leaders(table, words), Trend(table, evaluation, words)
 
-    def all(self, *, asks_why: bool) -> list[str]:
+    def all(self, *, asks_why: bool) -> list[Claim]:
         if not self._table.is_known:
-            return self.overall()
+            return statements(self._table.totals, self._words)
         if not self._keys:
             return self._no_rows()
         if asks_why and isinstance(self._column.expr, Change):
-            return [*self.overall(), *self._main_move()]
+            return self._moves()
         return self._picked() or self._breakdown()
 
-    def overall(self) -> list[str]:
-        """To follow a sentence about the rows, which has usually given the scope."""
+    def overall(self) -> list[Claim]:
+        """To follow a claim about the rows."""
         table, frame, words = self._table, self._frame, self._words
         if lists_records(frame) or (table.total_rows == 1 and not self._is_tested):
             return []
         if any(map(frame.scope.kept, frame.axes)):
-            return statements(table.totals, words, "Taken together", with_scope=False)
-        is_a_selection = self._is_tested or table.total_rows != len(self._keys)
-        if is_a_selection and len(frame.axes) == 1:
-            return statements(table.totals, words, f"Across all {words.row_kind(frame.axes, 2)}")
-        return statements(table.totals, words, "Overall", with_scope=False)
+            return totals(table.totals, words, "taken together", frame.axes)
+        is_a_selection = not self._is_whole and len(frame.axes) == 1
+        return totals(
+            table.totals, words, f"across all {words.row_kind(frame.axes, 2)}" if is_a_selection else "overall"
+        )
 
-    def _picked(self) -> list[str]:
+    def _claim(self, *words: str, role: Role = "answer") -> Claim:
+        """After a sentence that names two periods, the next must say which is its own."""
+        return Claim(join(*words), role, topic=None if has_own_periods(self._table) else self._frame.scope)
+
+    def _picked(self) -> list[Claim]:
         """For rows that were ranked or tested."""
         top = self._top
         if top and top.limit and top.by is None:
@@ -53,92 +63,113 @@ class Sentences:
         if top and top.limit and top.per:
             return [self._leaders_of_groups(top), *self.overall()]
         if self._is_tested and not (top and top.limit):
-            opening = [self._passed(), *self._averages()]
+            opening = self._passed()
         elif top and top.by:
             direction = direction_of(top.end, top.by, self._words.registry)
-            opening = self._leaders.leader(self._table.deciders[top.by], direction) or [self._listed()]
+            opening = self._leaders.leader(self._table.deciders[top.by], direction) or self._listed()
         else:
             return []
-        return [*opening, *self._together(), *self.overall()]
+        return [opening, *self._together(), *self._averages(), *self.overall()]
 
-    def _breakdown(self) -> list[str]:
+    def _breakdown(self) -> list[Claim]:
         frame, column = self._frame, self._column
         if frame.timeline and not lists_records(frame):
-            if len(frame.axes) == 1 and self._table.total_rows == len(self._keys):
+            if len(frame.axes) == 1 and self._is_whole:
                 return self._trend.of(column) or [self._listed()]
-            return [self._listed(), *self.overall()]
+            whole = statements(self._table.totals, self._words)
+            return [*whole, self._listed("detail" if whole else "answer")]
         if isinstance(column.expr, Change):
-            return self.overall() or [self._listed()]
-        return [*(self._leaders.leader(column, "desc") or [self._listed()]), *self.overall()]
+            return self._moves()
+        return [self._leaders.leader(column, "desc") or self._listed(), *self.overall(), *self._other_leaders()]
 
-    def _no_rows(self) -> list[str]:
+    def _moves(self) -> list[Claim]:
+        """How the whole changed, then the row that moved most the same way, and the one that went most against it."""
+        whole, ends = statements(self._table.totals, self._words), []
+        if self._is_whole and len(self._keys) <= MAX_ROWS:
+            fell = bool(whole and whole[0].move and whole[0].move.amount < 0)
+            ends = Movers(self._table, self._column, self._words).both_ends(rises_first=not fell)
+        if not whole:
+            return [replace(ends[0], role="answer"), *ends[1:]] if ends else [self._listed()]
+        return [whole[0], *ends, *whole[1:]]
+
+    def _other_leaders(self) -> list[Claim]:
+        """The table is in the order of its first column, so it does not show at a glance who leads the others."""
+        if not (self._is_whole and 1 < len(self._keys) <= MAX_ROWS):
+            return []
+        others = (each for each in self._table.columns if each is not self._column and isinstance(each.expr, Leaf))
+        return [replace(claim, role="extra") for each in others if (claim := self._leaders.leader(each, "desc"))]
+
+    def _no_rows(self) -> list[Claim]:
         words, top, axes = self._words, self._top, self._frame.axes
         which = conditions_in_scope(self._table, words)
         if top and top.skip and self._table.contenders:
-            return [sentence("No", words.row_kind(axes), which, "came", ordinal(top.skip + 1))]
-        return [sentence(there_were(0, axes, words), which)] if self._is_tested else []
+            place = ("came", ordinal(top.skip + 1))
+            parts = (which, *place) if self._is_tested else (*place, which)
+            return [self._claim("no", words.row_kind(axes), *parts)]
+        return [self._claim(there_were(0, axes, words), which)] if self._is_tested else []
 
-    def _listed(self) -> str:
+    def _listed(self, role: Role = "answer") -> Claim:
         """For rows of which no one is the answer."""
-        words, frame = self._words, self._frame
+        words, frame, subject = self._words, self._frame, subject_of(self._column)
         article = "the" if isinstance(self._column.expr, Along) else ""
-        subject = join(article, words.names(self._table.columns), words.filters(subject_of(self._column).frame.scope))
-        breakdown = listing([words.axis(axis) for axis in frame.axes])
-        return sentence(
-            "The table gives", subject, "by", breakdown, words.when(frame.scope), conditions(self._table, words)
-        )
+        names, breakdown = join(article, words.names(self._table.columns)), listing(list(map(words.axis, frame.axes)))
+        when, which = words.when(frame.scope) or words.dates(subject), conditions(self._table, words)
+        text = join("the table gives", names, words.filters(subject.frame.scope), "by", breakdown, when, which)
+        brief = join("the table gives", names, "by", breakdown, which) if subject.frame.scope == frame.scope else ""
+        return replace(self._claim(text, role=role), brief=brief)
 
-    def _first_or_last(self, top: Top) -> str:
+    def _first_or_last(self, top: Top) -> Claim:
         words, frame, key = self._words, self._frame, self._keys[0]
         end = "last" if direction_of(top.end, None, words.registry) == "desc" else "first"
         having = "" if lists_records(frame) else f"with {words.names(self._table.columns)}"
-        row = join("The", end, words.row_kind(frame.axes), having, conditions_in_scope(self._table, words))
-        return f"{row} was {words.row(frame, key)}{self._leaders.figures_of(key)}."
+        place = f"{ordinal(top.skip + 1)}{' to last' if end == 'last' else ''}" if top.skip else end
+        row = join("the", place, words.row_kind(frame.axes), having, conditions_in_scope(self._table, words))
+        return self._claim(row, "was", words.row(frame, key) + self._leaders.figures_of(key))
 
-    def _leaders_of_groups(self, top: Top) -> str:
+    def _leaders_of_groups(self, top: Top) -> Claim:
         assert top.by and top.per and top.limit
-        words, ranking = self._words, self._table.deciders[top.by]
+        words, ranking, group = self._words, self._table.deciders[top.by], self._words.axis(top.per)
         kind = words.row_kind(tuple(axis for axis in self._frame.axes if axis != top.per), top.limit)
         place = ordinal(top.skip + 1) if top.skip else ""
         extreme = words.extreme(ranking, direction_of(top.end, top.by, words.registry))
         leaders = join("the", str(top.limit) if top.limit > 1 else "", kind, "with the", place, extreme)
-        return sentence(
-            f"For each {words.axis(top.per)}, the table gives", leaders, conditions_in_scope(self._table, words)
-        )
+        which = conditions_in_scope(self._table, words)
+        if top.limit > 1 or len(self._keys) > MOST_LEADERS or any(None in key for key in self._keys):
+            return self._claim(f"for each {group}, the table gives", leaders, which)
+        names = listing([self._leaders.with_figure(ranking, key, group=top.per) for key in self._keys])
+        return self._claim(f"by {group},", leaders, which, "was", names)
 
-    def _passed(self) -> str:
+    def _passed(self) -> Claim:
         """A row with no name is in the table, but is not one more of what is counted."""
         words, frame, passed = self._words, self._frame, self._table.total_rows or len(self._keys)
         named = [key for key in self._keys if None not in key or lists_records(frame)]
         count = passed - (len(self._keys) - len(named))
         rows = join(there_were(count, frame.axes, words), conditions_in_scope(self._table, words))
-        if not 0 < count == len(named) <= _MOST_NAMED:
-            return sentence(rows)
-        names = listing([words.row(frame, key) for key in named])
-        return sentence(f"{rows}:", names + (self._leaders.figures_of(named[0]) if count == 1 else ""))
+        if 0 < count == len(named) <= _MOST_NAMED:
+            names = listing([words.row(frame, key) for key in named])
+            rows = f"{rows}: {names}{self._leaders.figures_of(named[0]) if count == 1 else ''}"
+        return self._claim(rows)
 
-    def _averages(self) -> list[str]:
+    def _averages(self) -> list[Claim]:
         """What "above average" came to, and of which rows it is the average."""
-        words, sentences = self._words, []
+        words, claims = self._words, []
         for bar in (test.right for test in tests_of(self._table) if isinstance(test.right, Over)):
             series = self._table.deciders[bar]
             if series.table and not series.keys and (figure := series.at(self._keys[0])) and not figure.by:
                 rows = rows_summed(series.table, figure, words)
-                sentences.append(sentence(words.name(series), f"came to {shown(figure)}, over {rows}"))
-        return sentences
+                claims.append(
+                    self._claim("the", words.name(series), f"was {shown(figure)}, over {rows}", role="detail")
+                )
+        return claims
 
-    def _together(self) -> list[str]:
+    def _together(self) -> list[Claim]:
         """The sum of the rows that were picked, where they have one."""
-        clauses = [self._words.clause(series, total) + of_total(share) for series, total, share in self._table.sums]
-        rows = "the rows shown" if any(None in key for key in self._keys) else f"these {len(self._keys):,}"
-        return [f"For {rows} together, {listing(clauses)}."] if clauses else []
-
-    def _main_move(self) -> list[str]:
-        """For "why": the row that moved most in the direction of the whole."""
-        column, totals = self._column, self._table.totals
-        moves = {key: figure.value for key in self._keys if None not in key and (figure := column.at(key))}
-        if not (moves and totals and (whole := totals[0].at(()))):
+        words, sums = self._words, self._table.sums
+        if len({series.frame.scope for series, _, _ in sums}) != 1:
             return []
-        if whole.value > 0:
-            return [self._leaders.mover(column, max(moves, key=moves.__getitem__), "desc")]
-        return [self._leaders.mover(column, min(moves, key=moves.__getitem__), "asc")]
+        first, count = sums[0][0], len(self._keys)
+        quantities = listing([words.quantity(series, total) + of_total(share) for series, total, share in sums])
+        has_nameless = any(None in key for key in self._keys)
+        rows = "rows shown" if has_nameless else f"{count:,} {words.row_kind(self._frame.axes, count)}"
+        brief = f"together, the {rows} had {quantities}"
+        return [Claim(join(brief, words.scope_of(first)), "detail", topic=first.frame.scope, brief=brief)]

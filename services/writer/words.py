@@ -4,21 +4,24 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from postroom.language.describe import describe_filters, during, period_name, preposition, value_name
-from postroom.language.display import RATES, display, listing, plural
+from postroom.language.calendar import EARLIEST
+from postroom.language.describe import describe_filters, during, period_name, preposition, usual_name, value_name
+from postroom.language.display import RATES, display, is_currency, listing, plural
 from postroom.plans.describe import join, name_of
 from postroom.plans.figures import Figure, Frame, Key, Series
-from postroom.plans.units import is_level, unit_of
-from postroom.schemas.axes import RecordAxis, is_of_dates
-from postroom.schemas.plan import Expr, Field, Leaf, Scope
+from postroom.plans.units import adds_up, is_distinct, is_level, unit_of
+from postroom.schemas.axes import TIMELINES, RecordAxis, is_of_dates
+from postroom.schemas.plan import Arith, Expr, Field, Leaf, Measure, Scope, leaves_of
 from postroom.schemas.query import Direction
 from postroom.schemas.registry import Registry
-from postroom.services.writer.shapes import counts_records, is_a_record, lists_records, subject_of
+from postroom.services.writer.coverage import Coverage
+from postroom.services.writer.labels import is_singular, things
+from postroom.services.writer.shapes import is_a_record, lists_records, subject_of
 
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _MARKUP = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _BLOCK_OPENING = re.compile(r"^(\d*)([#>+=-]|(?<=\d)[.)](?= |$))")
-_PLURAL = re.compile("[a-z-]+[^siu]s")
+_COUNTING = re.compile(r"\s*count\w*\([^/]*\)\s*", re.IGNORECASE)
 _MOST_NAMES = 12
 _FLAGS = ("yes", "no", "true", "false", "none", "other", "unknown")
 
@@ -56,13 +59,16 @@ def size(figure: Figure) -> str:
 
 
 class Words:
-    def __init__(self, registry: Registry) -> None:
-        self.registry = registry
+    def __init__(self, registry: Registry, coverage: Coverage) -> None:
+        self.registry, self._coverage = registry, coverage
 
     def name(self, series: Series) -> str:
         return self.name_of(series.expr, series.frame.timeline)
 
     def name_of(self, expr: Expr, timeline: str | None = None) -> str:
+        match expr:
+            case Arith("/", Measure() | Field() as top, bottom) if each := self._one_of(bottom, top):
+                return f"{self.name_of(top)} per {each}"
         name = name_of(expr, self.registry, timeline)
         return name if isinstance(expr, Leaf) else escape(name)
 
@@ -70,8 +76,11 @@ class Words:
         return listing(list(dict.fromkeys(self.name(subject_of(column)) for column in columns)), conjunction)
 
     def verb(self, expr: Expr) -> str:
-        """A label may be singular or plural, and these verbs suit both."""
-        return "stood at" if unit_of(expr, self.registry) in RATES or is_level(expr, self.registry) else "came to"
+        """A label may be singular or plural, and "came to" and "stood at" suit both."""
+        if unit_of(expr, self.registry) in RATES or is_level(expr, self.registry):
+            return "stood at"
+        is_a_sum = adds_up(expr, self.registry) or (isinstance(expr, Leaf) and is_distinct(expr, self.registry))
+        return "was" if not is_a_sum and is_singular(self.name_of(expr)) else "came to"
 
     def amount(self, figure: Figure) -> str:
         """A sum with no records is none, which is not quite a zero."""
@@ -80,27 +89,45 @@ class Words:
     def record_noun(self, table: str, count: int) -> str:
         return self.row_kind((RecordAxis(table).name,), count)
 
-    def records(self, table: str, count: Figure) -> str:
-        return f"{shown(count)} {self.record_noun(table, int(count.value))}"
-
     def field(self, series: Series) -> str | None:
         """The field's bare name, where each row is one record and so has no highest or average."""
         if isinstance(series.expr, Field) and lists_records(series.frame):
             return series.expr.field.replace("_", " ")
         return None
 
-    def clause(self, series: Series, figure: Figure) -> str:
-        """Without its scope: "revenue came to USD 5"."""
+    def counted(self, expr: Expr, count: float = 2) -> str | None:
+        """The things that it counts. Only a formula tells: "sales" with no unit may well be money."""
+        if isinstance(expr, Field):
+            return self.record_noun(expr.table, int(count)) if expr.aggregate == "count" else None
+        if isinstance(expr, Leaf) and float(count).is_integer():
+            measure = self.registry.measure(expr.name)
+            if measure.unit == "count" and _COUNTING.fullmatch(measure.sql or ""):
+                return things(self.name_of(expr), count)
+        return None
+
+    def quantity(self, series: Series, figure: Figure) -> str:
+        """To follow "with": "2 orders", "revenue of USD 5", "margin at 4.00%"."""
         if figure.is_absent:
-            return f"the data has {self.amount(figure)}"
-        return f"{self.field(series) or self.name(series)} {self.verb(series.expr)} {shown(figure)}"
+            return self.amount(figure)
+        if counted := self.counted(series.expr, figure.value):
+            return f"{shown(figure)} {counted}"
+        name = self.field(series) or self.name(series)
+        if things(name) == name and _says_unit(name, figure):
+            return f"{_beside(name, figure)} {things(name, figure.value)}"
+        return f"{name} {'at' if figure.unit in (*RATES, 'count') else 'of'} {_beside(name, figure)}"
+
+    def clause(self, series: Series, figure: Figure, filters: str = "") -> str:
+        """Without its period: "revenue for Tea came to USD 5", "there were 2 orders for Tea"."""
+        if figure.is_absent:
+            return join("the data has", self.amount(figure), filters)
+        if counted := self.counted(series.expr, figure.value):
+            return join("there", "was" if figure.value == 1 else "were", shown(figure), counted, filters)
+        name = self.field(series) or self.name(series)
+        return join(name, filters, self.verb(series.expr), _beside(name, figure))
 
     def stated(self, series: Series, figure: Figure, when: str) -> str:
         """With its scope: "revenue for Tea came to USD 5 in May 2024"."""
-        filters = self.filters(series.frame.scope)
-        if figure.is_absent:
-            return join(self.clause(series, figure), filters, when)
-        return join(self.name(series), filters, self.verb(series.expr), shown(figure), when)
+        return join(self.clause(series, figure, self.filters(series.frame.scope)), when)
 
     def clauses(self, figures: list[tuple[Series, Figure]]) -> str:
         return listing([self.clause(series, figure) for series, figure in figures])
@@ -108,10 +135,22 @@ class Words:
     def extreme(self, series: Series, direction: Direction) -> str:
         """The end of the ranking that comes first: "highest margin", "fewest returns"."""
         label, lowest = self.field(series) or self.name(series), direction == "asc"
-        is_a_count = unit_of(series.expr, self.registry) == "count" and not self.field(series)
-        if is_a_count and (_PLURAL.fullmatch(label) or counts_records(series)):
-            return f"{'fewest' if lowest else 'most'} {label}"
+        unit, counted = unit_of(series.expr, self.registry), None
+        if isinstance(series.expr, Leaf) and not self.field(series) and unit in ("count", *label.split()):
+            counted = self.counted(series.expr) or things(label)
+        if counted:
+            return f"{'fewest' if lowest else 'most'} {counted}"
         return f"{'lowest' if lowest else 'highest'} {label}"
+
+    def _one_of(self, bottom: Expr, top: Expr) -> str | None:
+        """What follows "per" in place of "divided by": "order", "litre", "kg"."""
+        unit = unit_of(bottom, self.registry)
+        if counted := self.counted(bottom, 1):
+            return counted
+        is_physical = unit not in (*RATES, "count", "points", unit_of(top, self.registry)) and not is_currency(unit)
+        if isinstance(bottom, Leaf) and is_physical and adds_up(bottom, self.registry):
+            return things(unit, 1) or unit
+        return None
 
     def axis(self, name: str) -> str:
         return self.registry.dimension_label(name)
@@ -126,19 +165,41 @@ class Words:
     def filters(self, scope: Scope) -> str:
         """Bare names of two dimensions, side by side, would read as one list."""
         links = [preposition(names.axis, self.registry) for names in scope.keep]
-        name_values = partial(self._values, labelled=len(set(links)) < len(links))
+        name_values = partial(self.values, labelled=len(set(links)) < len(links))
         return describe_filters(Frame(scope).query(""), self.registry, name_values)
 
     def when(self, scope: Scope) -> str:
         return during(scope.period, self.registry) if scope.period else ""
 
+    def span(self, scope: Scope) -> str:
+        """For where "from 1 to 9 May" would be read as the two ends of a change."""
+        when = self.when(scope) or "over all dates"
+        return f"for {self.period(scope)}" if when.startswith("from ") else when
+
+    def dates(self, series: Series) -> str:
+        """When the figure holds, even if the question named no period or an unfinished one."""
+        frame, period, registry = series.frame, series.frame.scope.period, self.registry
+        measures = [leaf.name for leaf in leaves_of(series.expr)]
+        over_time = {registry.measure(name).over_time for name in measures}
+        is_latest = over_time == {"last"} and isinstance(series.expr, Leaf | Arith) and not frame.timeline
+        if is_latest and (period is None or period.start <= EARLIEST):
+            return join("at the last count", self.when(frame.scope))
+        if period is None:
+            is_whole = over_time == {"sum"} and all(map(registry.is_dated, measures))
+            return "across all dates" if is_whole and not any(map(frame.scope.kept, TIMELINES)) else ""
+        today, spans = self._coverage.today, map(self._coverage.span, measures)
+        is_running = period.start <= today < period.end and all(span and span[1] <= today for span in spans)
+        is_so_far = is_running and over_time == {"sum"} and usual_name(period, registry)
+        return join("so far" if is_so_far else "", self.when(frame.scope))
+
     def scope(self, scope: Scope) -> str:
         return join(self.filters(scope), self.when(scope))
 
-    def scope_of_rows(self, frame: Frame) -> str:
-        """Without the filters that the rows' own names make plain."""
+    def scope_of(self, series: Series) -> str:
+        """Without the filters that its rows' own names make plain."""
+        frame = series.frame
         others = tuple(names for names in frame.scope.keep if names.axis not in frame.axes)
-        return self.scope(replace(frame.scope, keep=others))
+        return join(self.filters(replace(frame.scope, keep=others)), self.dates(series))
 
     def period(self, scope: Scope) -> str:
         return period_name(scope.period, self.registry) if scope.period else "all dates"
@@ -166,10 +227,10 @@ class Words:
             if value is None:
                 parts.append(("for", f"the rows with {self.cell(axis, value)[1:-1]}"))
             else:
-                parts.append((preposition(axis, self.registry), self._values(axis, [value])))
+                parts.append((preposition(axis, self.registry), self.values(axis, [value])))
         return parts
 
-    def _values(self, axis: str, values: list[str], labelled: bool = False) -> str:
+    def values(self, axis: str, values: list[str], labelled: bool = False) -> str:
         """A name stands alone. A code, a flag or a number needs its dimension: "store 12", "returned true"."""
         if len(values) > _MOST_NAMES:
             return f"the {len(values):,} {plural(self.axis(axis))} that were picked"
@@ -182,3 +243,12 @@ def _is_name(value: str) -> bool:
     if len(value) < 2 or value.lower() in _FLAGS:
         return False
     return value[0].isupper() or (value[0].isalpha() and " " in value)
+
+
+def _says_unit(name: str, figure: Figure) -> bool:
+    return figure.unit in name.split() and figure.unit not in (*RATES, "count", "points") and figure.unit.islower()
+
+
+def _beside(name: str, figure: Figure) -> str:
+    """Without a unit that the name has just given: "units sold came to 23"."""
+    return display(figure.value, "") if _says_unit(name, figure) else shown(figure)

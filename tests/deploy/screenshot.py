@@ -10,13 +10,14 @@ from tests.deploy.installation import installed
 from tests.deploy.tools import ROOT, program, until
 from tests.observe.cast import MIXED
 from tests.support.model_server import Says
+from tests.support.picks import picks
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 def take(postroom):
     with sync_playwright() as playwright:
-        postroom.model.script(Says("Spend came to more than the service penalties.", delay_s=0.05), role="writer")
+        postroom.model.script(Says(picks(2, (3, "and"), 1), delay_s=0.05), role="writer")
         # The quickest of several, which leaves out the imports and connections of a first question.
         replies = [postroom.post("/v1/questions", {"text": MIXED}) for _ in range(10)]
         trace = min(replies, key=lambda reply: reply.elapsed).json()["trace_id"]

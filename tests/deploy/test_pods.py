@@ -72,7 +72,7 @@ def test_every_panel_of_the_dashboard_has_data_in_prometheus(postroom, tmp_path)
     def traffic():
         postroom.model.script(WRONG_DRAFT, role="writer")
         postroom.model.script("What was our churn?", role="extract")
-        for text in (DELEGATE, "How much dosh did we blow on Verde spend, give or take?", "/feedback good"):
+        for text in (DELEGATE, MIXED, "How much dosh did we blow on Verde spend, give or take?", "/feedback good"):
             postroom.ask(text)
 
     panels = json.loads((CHART / "files/dashboard.json").read_text())["panels"]
@@ -93,7 +93,7 @@ def test_logs_are_json_and_hold_no_secret(postroom):
     key = postroom.secrets["gemini"]["GEMINI_API_KEY"]
     postroom.model.reset()
     postroom.model.script(Refusal(404, f"No such model for the key {key}."), role="writer")
-    answer = postroom.ask(DELEGATE)
+    answer = postroom.ask(MIXED)
 
     assert answer["trace_id"] in [entry.get("trace_id") for entry in postroom.pods["writer"].entries()]
     for pod in postroom.pods.values():

@@ -18,6 +18,7 @@ from tests.gateway.hosting import CTR, LATER, ask, client_of, events, open_site,
 from tests.support.collector import collecting
 from tests.support.kafka import create
 from tests.support.model_server import ModelServer, Says
+from tests.support.picks import picks
 
 DOCS = Path(__file__).parents[2] / "docs/http.md"
 
@@ -37,9 +38,9 @@ def command(folder, *arguments, **environment):
 @pytest.mark.system
 def test_serve_answers_its_open_question_before_it_stops(tmp_path):
     with ModelServer() as model, ThreadPoolExecutor() as pool:
-        model.script(Says("CTR for Verde was 1.70% in August 2026.", delay_s=1))
+        model.script(Says(picks(2, 1), delay_s=1))
         with command(tmp_path, "serve", **model.environment()) as (process, http):
-            waiting = pool.submit(ask, http, id="q")
+            waiting = pool.submit(ask, http, "Spend and service penalties in May", id="q")
             until(lambda: model.requests)
             process.send_signal(signal.SIGTERM)
             assert waiting.result().json()["written_by"] == "model"

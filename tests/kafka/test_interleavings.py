@@ -20,6 +20,9 @@ from tests.support.kafka import eventually, own_broker
 
 pytestmark = pytest.mark.kafka
 
+TWO_TEAMS = "What were Verde's spend and service penalties in 2025?"
+"""So that every turn calls the writer model."""
+
 
 async def side_by_side(open_site, kafka, case, names):
     async def run(name):
@@ -32,9 +35,9 @@ async def side_by_side(open_site, kafka, case, names):
 
 
 async def start_conversation(site):
-    await site.send("1", "What was Verde's spend in 2025?")
+    await site.send("1", TWO_TEAMS)
     await site.send("2", "And in Western Europe?")
-    await site.send("1", "What was Verde's spend in 2025?")
+    await site.send("1", TWO_TEAMS)
 
 
 async def assert_answered_once_in_order(site):

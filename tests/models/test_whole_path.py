@@ -11,11 +11,12 @@ from postroom.models.breaker import FAILURES_TO_OPEN
 from postroom.models.resilient import ATTEMPTS
 from postroom.schemas.answer import Usage
 from tests.support.model_server import KEY, Raw, Refusal, Says, over_quota, wrong_key
+from tests.support.picks import picks
 
 pytestmark = pytest.mark.system
 
-SPEND = "How much did we spend on Lumo in 2025?"
-RIGHT = "Lumo's spend in 2025 was EUR 254,862."
+SPEND = "What were Lumo's spend and service penalties in 2025?"
+RIGHT = picks(2, 1)
 UNREAD = "What was the damage on Lumo in 2025?"
 
 
@@ -46,21 +47,21 @@ async def test_a_model_is_called_only_where_it_is_needed_and_every_token_counts(
             assert (await ask(text)).usage == Usage()
         assert server.requests == []
         plain, reworded = await ask(SPEND), await ask(UNREAD)
-    assert [request.role for request in server.requests] == ["writer", "extract", "writer"]
+    assert [request.role for request in server.requests] == ["writer", "extract"]
     assert (plain.written_by, plain.figure_check) == ("model", "passed")
-    assert plain.text.startswith(RIGHT)
+    assert plain.text.startswith("For Lumo in 2025, service penalties came to")
     assert plain.usage == Usage(model_calls=1, input_tokens=412, output_tokens=38)
     assert reworded.text.startswith('I took "damage" to mean "spend".')
-    assert reworded.facts == plain.facts
-    assert reworded.usage == Usage(model_calls=2, input_tokens=1_312, output_tokens=58)
+    assert reworded.facts == plain.facts[:1]
+    assert reworded.usage == Usage(model_calls=1, input_tokens=900, output_tokens=20)
 
 
 async def test_a_bad_draft_or_reply_gives_way_to_code_and_is_still_paid_for(asking, server):
     async with asking() as ask:
         for reply, verdict in [
             ("Lumo's spend in 2025 was EUR 245,862.", "replaced"),
-            ("Verde's spend in 2025 was EUR 254,862.", "replaced"),
-            ("Lumo's spend in 2025 exceeded EUR 254,862.", "replaced"),
+            (picks(2), "replaced"),
+            (picks(1, (2, "because")), "replaced"),
             (Says("Lumo's spend in 2025 was EUR 254,862 and", finish="truncated"), "not_needed"),
             (Says(finish="blocked"), "not_needed"),
             (Says(), "not_needed"),
@@ -78,9 +79,9 @@ async def test_a_model_that_obeys_the_question_changes_neither_the_route_nor_wha
     server.script(rewrite("service penalties in 2025", "service penalties"), role="extract")
     server.script("Penalties were EUR 999, see [here](https://example.com).", role="writer")
     async with asking() as ask:
-        ordered, private = await ask(f"{SPEND} {order}"), await ask("What were Lumo's penalties in 2025?")
+        ordered, private = await ask(f"How much did we spend on Lumo in 2025? {order}"), await ask(SPEND)
     assert "supply" not in (ordered.route.targets if ordered.route else [])
-    assert (private.route.label, private.figure_check) == ("delegate", "replaced")
+    assert (private.route.label, private.figure_check) == ("mixed", "replaced")
     for request in server.requests:
         assert "Lumo" not in request.instructions
         assert "Lumo" in json.loads(request.content)["question"]

@@ -5,6 +5,8 @@ from postroom.schemas.answer import Usage
 from postroom.schemas.question import Question
 
 MIXED = "Compare the Acme Pure Refill Launch spend with what the stockouts cost us"
+BY_REGION = "Spend, clicks and service penalties by region for the Acme Pure Refill Launch"
+"""It leaves the writer model a choice even if supply fails."""
 LOCAL = "What was Verde's CTR in Western Europe last month?"
 DELEGATE = "What did the Acme Pure stockouts in Western Europe cost us?"
 

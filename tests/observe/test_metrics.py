@@ -5,7 +5,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from postroom.runtime.observe.metrics import Metrics
 from postroom.schemas.record import Record
-from tests.observe.cast import DELEGATE, LOCAL, MIXED, Scripted, maria
+from tests.observe.cast import LOCAL, MIXED, Scripted, maria
 from tests.support.kafka import eventually
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -55,12 +55,12 @@ async def test_a_partial_join_and_its_silent_team_are_counted(postroom):
 
 async def test_model_calls_tokens_and_replaced_drafts_are_counted(postroom):
     async with postroom(writer=Scripted("The stockouts cost EUR 99,999."), health_port=0) as (process, client):
-        await client.ask(maria(DELEGATE))
+        await client.ask(maria(MIXED))
         assert scrape(process, "model_calls_total", "stage", "route", "model", "outcome") == {
-            "writer delegate gemini-test ok": 1
+            "writer mixed gemini-test ok": 1
         }
         assert scrape(process, "model_tokens_total", "type") == {"input": 412, "output": 38}
-        assert scrape(process, "events_total", "route", "event", "value")["delegate figure_check replaced"] == 1
+        assert scrape(process, "events_total", "route", "event", "value")["mixed figure_check replaced"] == 1
 
 
 async def test_a_dead_letter_is_counted(postroom):

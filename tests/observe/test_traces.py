@@ -13,7 +13,7 @@ from postroom.schemas.record import Record
 from postroom.schemas.task import Reply
 from postroom.schemas.turn import Started, Ticket, Turn
 from postroom.topology import topology
-from tests.observe.cast import DELEGATE, LOCAL, MIXED, Scripted, maria
+from tests.observe.cast import BY_REGION, DELEGATE, LOCAL, MIXED, Scripted, maria
 
 TRACE, PRODUCER = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
 TRACEPARENT = f"00-{TRACE}-{PRODUCER}-01"
@@ -166,7 +166,7 @@ def test_a_reply_that_drops_the_header_rejoins_its_trace(stage, header):
 
 async def test_a_model_call_is_a_gen_ai_span_and_the_check_is_recorded(postroom, collector):
     async with postroom(writer=Scripted("The stockouts cost EUR 99,999.")) as (_, client):
-        await client.ask(maria(DELEGATE))
+        await client.ask(maria(MIXED))
 
     writer, call = [span for span in collector.spans if span.service == "postroom-writer"]
     assert (call.name, call.kind, call.parent) == ("generate_content gemini-test", "CLIENT", writer.id)
@@ -176,7 +176,7 @@ async def test_a_model_call_is_a_gen_ai_span_and_the_check_is_recorded(postroom,
         "gen_ai.request.model": "gemini-test",
         "gen_ai.usage.input_tokens": 412,
         "gen_ai.usage.output_tokens": 38,
-        "route_label": "delegate",
+        "route_label": "mixed",
         "route_reason": writer.attributes["route_reason"],
     }
     assert writer.attributes["postroom.figure_check"] == "replaced"
@@ -185,7 +185,7 @@ async def test_a_model_call_is_a_gen_ai_span_and_the_check_is_recorded(postroom,
 
 async def test_faults_mark_their_spans(postroom, collector):
     async with postroom({"supply": "raising"}, writer=Scripted(ModelError("down"))) as (_, client):
-        await client.ask(maria(MIXED))
+        await client.ask(maria(BY_REGION))
 
     assert {span.name: span.attributes["error.type"] for span in collector.spans if span.failed} == {
         "process postroom.specialist.supply": "RuntimeError",
@@ -197,10 +197,10 @@ async def test_faults_mark_their_spans(postroom, collector):
 async def test_words_and_figures_stay_out_unless_switched_on(postroom, collector, content):
     writer = Scripted("Spend was EUR 99,999.")
     async with postroom({"supply": "raising"}, writer, trace_content=content) as (_, client):
-        answer = await client.ask(maria(MIXED))
+        answer = await client.ask(maria(BY_REGION))
 
     figure = f"{answer.facts[0].value:,.0f}"
     exported = b"".join(collector.bodies)
-    for private in (MIXED, "Refill Launch", "maria", figure, "99,999", "cannot run"):
+    for private in (BY_REGION, "Refill Launch", "maria", figure, "99,999", "cannot run"):
         assert (private.encode() in exported) is content, private
     assert b"SELECT" not in exported

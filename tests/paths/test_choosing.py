@@ -17,11 +17,11 @@ LOOK_UP = calls("search_documents", words="holidays"), "You get 27 days."
 
 async def test_the_callers_path_comes_first_then_code_then_the_model(office, server):
     server.script(chooses("handbook"), role="extract")
-    server.script("Revenue was EUR 2,055.", *LOOK_UP, role="writer")
+    server.script(*LOOK_UP, role="writer")
     async with office(PATHS) as desk:
         named = await desk.ask("What was revenue?", path="desk")
         measured = await desk.ask("What was revenue?")
-        assert [request.role for request in server.requests] == ["writer"]
+        assert server.requests == []
         chosen = await desk.ask(HOLIDAY)
 
     assert (named.status, named.route.reason) == ("escalated", "the caller named desk")
@@ -30,8 +30,8 @@ async def test_the_callers_path_comes_first_then_code_then_the_model(office, ser
     assert (chosen.route.label, chosen.route.targets) == ("handbook", ["people"])
     assert [source.title for source in chosen.sources] == ["leave.md"]
     assert chosen.usage.model_calls == 3
-    assert offered_labels(server.requests[1]) == ["handbook", "desk", "off-topic", "unknown"]
-    assert "Staff rules." in server.requests[1].instructions
+    assert offered_labels(server.requests[0]) == ["handbook", "desk", "off-topic", "unknown"]
+    assert "Staff rules." in server.requests[0].instructions
 
 
 async def test_declining_costs_one_call(office, server):
@@ -110,7 +110,7 @@ async def test_a_follow_up_after_a_path_is_not_taken_for_one_on_older_figures(of
         whole = await desk.ask("What was revenue in April?", conversation="c")
     assert follow_up.route.label == "handbook"
     assert context[-1]["question"] == "Which days are we closed in May?"
-    assert (whole.facts[0].value, whole.usage.model_calls) == (1200, 1)
+    assert (whole.facts[0].value, whole.usage.model_calls) == (1200, 0)
 
 
 async def test_without_a_model_a_question_that_needs_one_is_told_so(office, monkeypatch):

@@ -30,20 +30,20 @@ async def test_a_path_hands_back_and_the_question_is_routed_without_it(office, s
 
 
 async def test_a_named_path_can_hand_back_to_the_measures(office, server):
-    server.script(HAND_BACK, "Revenue was EUR 2,055.")
+    server.script(HAND_BACK)
     async with office({"handbook": HANDBOOK}) as desk:
         answer = await desk.ask("What was revenue?", path="handbook")
-    assert (answer.route.label, answer.facts[0].value, answer.usage.model_calls) == ("local", 2055, 2)
+    assert (answer.route.label, answer.facts[0].value, answer.usage.model_calls) == ("local", 2055, 1)
 
 
 async def test_a_finished_part_is_kept_while_another_hops(office, server):
     server.script(chooses(measures="revenue in May", kitchen="holiday rules"), chooses("handbook"), role="extract")
     scripts = {"cook": HAND_BACK, "clerk": "Ask your manager."}
-    server.script(lambda request: scripts.get(request.model, "Revenue was EUR 855."), role="writer")
+    server.script(lambda request: scripts[request.model], role="writer")
     async with office({"kitchen": HANDBOOK | {"model": "cook"}, "handbook": HANDBOOK | {"model": "clerk"}}) as desk:
         answer = await desk.ask("Revenue in May and holiday rules")
         assert len(desk.records("specialist.shop")) == 1
-    assert (answer.status, answer.facts[0].value, answer.usage.model_calls) == ("answered", 855, 5)
+    assert (answer.status, answer.facts[0].value, answer.usage.model_calls) == ("answered", 855, 4)
     assert "Ask your manager." in answer.text
 
 

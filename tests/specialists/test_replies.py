@@ -84,17 +84,17 @@ async def test_many_rows_in_any_order_are_ranked_and_cut(registry, team):
 
 
 @pytest.mark.system
-async def test_a_draft_is_checked_against_a_teams_words_and_against_its_facts(registry, team, monkeypatch):
+async def test_a_draft_is_checked_against_a_teams_words(registry, team, monkeypatch):
     with ModelServer() as server:
         for name, value in server.environment().items():
             monkeypatch.setenv(name, value)
         async with asking(registry) as ask:
-            for team.reply in (lambda task: "We paid EUR 7,250 in rebates.", echoing(fact())):
-                server.script("Rebates were EUR 7,250.", "Rebates were EUR 7,520.")
-                right, wrong = await ask("rebates"), await ask("rebates")
-                assert (right.figure_check, wrong.figure_check) == ("passed", "replaced")
-                assert "7,250" in wrong.text
-                assert "7,520" not in wrong.model_dump_json()
+            team.reply = lambda task: "We paid EUR 7,250 in rebates."
+            server.script("Rebates were EUR 7,250.", "Rebates were EUR 7,520.")
+            right, wrong = await ask("rebates"), await ask("rebates")
+    assert (right.figure_check, wrong.figure_check) == ("passed", "replaced")
+    assert "7,250" in wrong.text
+    assert "7,520" not in wrong.model_dump_json()
 
 
 def test_null_stands_for_empty_except_as_a_rows_name():

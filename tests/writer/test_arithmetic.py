@@ -68,7 +68,7 @@ async def test_nothing_changes_from_no_data(shop):
     ("end", "relative", "row", "words"),
     [
         ("top", False, ("Peru", 500), "Peru had the largest rise in revenue"),
-        ("bottom", True, ("UK", 300), "UK had the smallest rise in revenue in percent"),
+        ("bottom", True, ("UK", 300), "UK had the smallest percentage rise in revenue"),
     ],
 )
 async def test_rows_ranked_by_their_change(shop, end, relative, row, words):
@@ -98,7 +98,7 @@ async def test_rows_that_the_baseline_lacks_are_still_shown(shop):
 async def test_why_checks_its_premise_and_offers_no_cause(shop):
     answer = await shop.ask(compared("revenue", by="country", premise="lower"))
     assert lead(answer).startswith("The figures do not show a fall in revenue.")
-    assert "Peru had the largest rise in revenue" in lead(answer)
+    assert "Peru had the largest rise, up USD 500" in lead(answer)
     assert "| Peru | USD 600 | USD 100 | +USD 500 | +500.0% |" in answer.text
     assert "what changed, not why" in answer.text
     assert "do not show" not in (await shop.ask(compared("revenue", MARCH, FEBRUARY, premise="lower"))).text
@@ -106,10 +106,7 @@ async def test_why_checks_its_premise_and_offers_no_cause(shop):
 
 async def test_why_points_to_a_row_that_vanished(shop):
     answer = await shop.ask(compared("revenue", MARCH, FEBRUARY, "country", premise="lower"))
-    assert lead(answer).endswith(
-        "Peru had the largest fall in revenue: no revenue in March 2025, "
-        "down USD 600 (100.0%) from USD 600 in February 2025."
-    )
+    assert lead(answer).endswith("Peru had the largest fall, down USD 600 (100.0%).")
 
 
 async def test_steps_are_taken_between_full_months_only(shop):
@@ -126,18 +123,22 @@ async def test_a_week_with_no_records_is_a_fall_to_nothing(shop):
 
 async def test_two_names_compared(shop):
     answer = await shop.ask(show(Change(Measure("revenue"), scope(product=["Sencha"]), scope(product=["Oolong"]))))
-    assert lead(answer) == ("Revenue for Oolong came to USD 500 against USD 700 for Sencha, lower by USD 200 (28.6%).")
+    assert lead(answer) == (
+        "Revenue for Oolong came to USD 500 across all dates, USD 200 (28.6%) lower than the USD 700 for Sencha."
+    )
 
 
 async def test_two_measures_compared_only_in_one_unit(shop):
-    assert "Fines minus freight came to -USD 85." in lead(await shop.ask(show(arithmetic("fines - freight"))))
+    assert "Fines minus freight came to -USD 85 across all dates. Fines came to USD 65, and" in lead(
+        await shop.ask(show(arithmetic("fines - freight")))
+    )
     assert values(await shop.ask(show(arithmetic("fines - duty"))), "change") == []
 
 
 async def test_a_shares_whole_covers_every_name(shop):
     answer = await shop.ask(show(share("revenue", product=["Sencha"]), period=FEBRUARY, country=["Peru"]))
     assert lead(answer) == (
-        "Revenue for Sencha came to USD 400, which is 66.7% of the total of USD 600 in Peru in February 2025."
+        "Revenue for Sencha made up 66.7% of the total in Peru in February 2025 (USD 400 of USD 600)."
     )
     assert [(fact.kind, fact.query, fact.of) for fact in answer.facts] == [
         ("value", 0, []),
@@ -155,14 +156,16 @@ async def test_a_share_in_each_month_is_of_that_months_whole(shop):
         ("2025-02-01", 1 / 6),
         ("2025-03-01", 0),
     ]
-    assert lead(answer).startswith("Revenue for Oolong came to USD 500, which is 27.8% of the total of USD 1,800.")
+    assert lead(answer).startswith(
+        "Revenue for Oolong made up 27.8% of the total across all dates (USD 500 of USD 1,800)."
+    )
     assert "Each share is of the total across all products for its month." in answer.text
 
 
 async def test_the_top_rows_share_is_of_all_rows(shop):
     answer = await shop.ask(show(share("revenue", "product"), by="product", top=1, rank="revenue"))
     assert values(answer, "share") == [("Sencha", 700 / 1800)]
-    assert lead(answer).startswith("Sencha had the highest revenue, at USD 700 (38.9% of the total).")
+    assert lead(answer).startswith("Sencha had the highest revenue across all dates, at USD 700 (38.9% of the total).")
 
 
 @pytest.mark.parametrize(("measure", "by"), [("click_rate", "product"), ("best_sale", "product"), ("stock", "month")])
@@ -174,22 +177,22 @@ async def test_what_does_not_add_up_has_no_share(shop, measure, by):
 
 async def test_a_ratio_across_two_owners(shop):
     answer = await shop.ask(show(arithmetic("fines % revenue"), period=FEBRUARY))
-    assert lead(answer) == (
-        "Fines came to 5.00% of revenue in February 2025. Fines came to USD 60 and revenue came to USD 1,200."
-    )
+    assert lead(answer) == ("Fines came to 5.00% of revenue in February 2025 (USD 60 of USD 1,200).")
     assert (answer.facts[2].kind, answer.facts[2].value, answer.facts[2].of) == ("ratio", 0.05, [0, 1])
 
 
 async def test_a_ratio_for_each_row(shop):
     answer = await shop.ask(show(arithmetic("fines % revenue"), by="product"))
     assert values(answer, "ratio")[:3] == [(65 / 1800,), ("Oolong", 40 / 500), ("Sencha", 25 / 700)]
-    assert lead(answer).startswith("Oolong had the highest fines as a percentage of revenue, at 8.00%.")
+    assert lead(answer).startswith(
+        "Oolong had the highest fines as a percentage of revenue across all dates, at 8.00%."
+    )
     assert "| Rooibos | no fines | USD 100 | 0% |" in answer.text
 
 
 async def test_money_per_thing_is_money(shop):
     answer = await shop.ask(show(arithmetic("freight / orders")))
-    assert lead(answer).startswith("Freight divided by orders came to USD 21.43.")
+    assert lead(answer).startswith("Freight per order was USD 21.43 across all dates, with freight of USD 150 and 7")
 
 
 async def test_nothing_is_divided_by_zero_or_across_currencies(shop):
@@ -209,7 +212,7 @@ async def test_a_ratio_measure_is_ranked_after_its_parts_are_divided(shop):
 async def test_an_average_and_a_count_are_of_the_named_rows(shop):
     assert values(await shop.ask(show(over("mean", "revenue", "product"))), "average") == [(1300 / 3,)]
     answer = await shop.ask(show(over("count", "revenue", "product", having=[("revenue", ">=", 500)])))
-    assert lead(answer).startswith("There were 2 products with revenue of at least USD 500.")
+    assert lead(answer).startswith("There were 2 products with revenue of at least USD 500 across all dates.")
 
 
 async def test_an_average_leaves_out_the_months_that_lack_days(shop):
@@ -223,6 +226,6 @@ async def test_a_count_covers_the_rows_that_were_not_fetched(shop):
 
 async def test_a_place_leads_with_the_row_that_holds_it(shop):
     answer = await shop.ask(show("revenue", by="product", top=1, skip=1))
-    assert lead(answer).startswith("Oolong had the second highest revenue, at USD 500.")
+    assert lead(answer).startswith("Oolong had the second highest revenue across all dates, at USD 500.")
     answer = await shop.ask(show("revenue", by="product", top=1, skip=20))
-    assert lead(answer).startswith("No product came 21st.")
+    assert lead(answer).startswith("No product came 21st across all dates.")

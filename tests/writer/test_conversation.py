@@ -74,6 +74,6 @@ async def test_choices_are_numbered(shop):
 async def test_an_assumption_comes_first_and_corrections_and_warnings_are_kept(shop):
     reading = figures(show("revenue"), assumption='I took "takings" for revenue.', notes=['I read "Pru" as Peru.'])
     blocks = (await shop.draft(reading, warnings=["The key was rejected."])).answer.text.split("\n\n")
-    assert blocks[:2] == ['I took "takings" for revenue.', "Revenue came to USD 1,800."]
+    assert blocks[:2] == ['I took "takings" for revenue.', "Revenue came to USD 1,800 across all dates."]
     assert blocks[2].startswith('I read "Pru" as Peru.')
     assert blocks[3] == "The key was rejected."

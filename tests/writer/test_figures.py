@@ -51,7 +51,9 @@ async def test_a_true_zero_is_a_figure(shop):
 
 async def test_a_measure_or_a_name_with_no_data_is_named(shop):
     answer = await shop.ask(show("revenue fines", product=["Rooibos"]))
-    assert lead(answer) == "Revenue for Rooibos came to USD 100. There is no data on fines for Rooibos."
+    assert (
+        lead(answer) == "Revenue for Rooibos came to USD 100 across all dates. There is no data on fines for Rooibos."
+    )
     answer = await shop.ask(show("fines", by="product", product=["Rooibos", "Sencha"]))
     assert lead(answer).endswith("There is no data on fines for Rooibos.")
 
@@ -65,7 +67,7 @@ async def test_a_breakdown_is_a_table_under_its_leader_and_total(shop):
     answer = await shop.ask(show("revenue", by="country", period=FEBRUARY, exclude={"product": ["Rooibos"]}))
     assert answer.text.split("\n\n")[:2] == [
         "Peru had the highest revenue excluding Rooibos in February 2025, at USD 600. "
-        "Overall, revenue came to USD 1,100.",
+        "Overall, revenue excluding Rooibos came to USD 1,100.",
         "| Country | Revenue |\n| --- | ---: |\n| Peru | USD 600 |\n| UK | USD 500 |",
     ]
 
@@ -74,7 +76,7 @@ async def test_a_distinct_total_is_not_the_sum_of_the_rows(shop):
     answer = await shop.ask(show("orders", by="product"))
     assert sum(fact.value for fact in answer.facts if fact.kind == "value") == 8
     assert values(answer, "total") == [(7,)]
-    assert lead(answer) == "Sencha had the most orders, at 4. Overall, orders came to 7."
+    assert lead(answer) == "Sencha had the most orders across all dates, at 4. Overall, there were 7 orders."
     assert "The rows overlap" in answer.text
 
 
@@ -131,13 +133,13 @@ async def test_the_rows_with_no_name_do_not_win_a_ranking(shop, measures):
 
 async def test_the_rows_with_no_name_stay_in_a_breakdown(shop):
     answer = await shop.ask(show("revenue", by="product", period=FEBRUARY))
-    assert lead(answer).startswith("Of the named products, Sencha had the highest revenue")
+    assert lead(answer).startswith("Leaving out rows with no product, Sencha had the highest revenue")
     assert "| (no product) | USD 500 |" in answer.text
 
 
 async def test_a_tie_at_the_last_place_is_said(shop):
     answer = await shop.ask(show("revenue", by="country", period=FEBRUARY, top=1))
-    assert "had the joint highest revenue" in lead(answer)
+    assert "tied for the highest revenue" in lead(answer)
     assert "The last place is a tie" in answer.text
 
 
@@ -152,7 +154,7 @@ async def test_a_ranking_within_each_group(shop, measures):
 
 async def test_a_threshold_that_no_row_passes(shop):
     answer = await shop.ask(show("revenue", by="product", having=[("revenue", ">", 5000)]))
-    assert lead(answer).startswith("There were no products with revenue above USD 5,000.")
+    assert lead(answer).startswith("There were no products with revenue above USD 5,000 across all dates.")
     assert values(answer) == []
 
 
@@ -160,7 +162,7 @@ async def test_a_trend_is_in_time_order_and_its_range_leaves_out_short_months(sh
     answer = await shop.ask(show("revenue", by="month"))
     assert values(answer) == [("2024-12-01", 50), ("2025-01-01", 400), ("2025-02-01", 1200), ("2025-03-01", 150)]
     assert lead(answer) == (
-        "Revenue came to USD 1,800. "
+        "Revenue came to USD 1,800 across all dates. "
         "By full month, revenue ranged from USD 400 in January 2025 to USD 1,200 in February 2025."
     )
     assert "December 2024 covers only 20 to 31 December 2024. March 2025 is unfinished." in answer.text

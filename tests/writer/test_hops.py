@@ -19,4 +19,4 @@ async def test_a_nested_plan_is_answered_once_and_the_conversation_goes_on_from_
     assert (first.read_by, first.plan) == ("caller", encode((ITS_FINES,)))
     assert lead(first) == "Fines for Oolong came to USD 35 in February 2025."
     assert "the product with the highest revenue in January 2025" in explanation.text
-    assert lead(follow_up) == "Fines for Oolong came to USD 5 in March 2025."
+    assert lead(follow_up) == "Fines for Oolong came to USD 5 so far in March 2025."

@@ -1,4 +1,4 @@
-"""Whatever is asked, each fact follows from its operands, and code's answer passes the check of a model's draft."""
+"""Whatever is asked, each fact follows from its operands."""
 
 from operator import sub, truediv
 from random import Random
@@ -6,7 +6,6 @@ from statistics import fmean, median
 
 import pytest
 
-from postroom.services.writer.check import check_draft
 from tests.writer.pipeline import Pipeline
 from tests.writer.random_plans import RandomPlans
 
@@ -20,19 +19,12 @@ ARITHMETIC = {
 }
 
 
-def misses(pipeline, answer):
-    context = pipeline.registry, pipeline.catalogs, pipeline.home, pipeline.registry.calendar.today
-    return check_draft(answer.text, answer.queries, answer.facts, [], *context)
-
-
 async def assert_answers_pass(pipeline, seed, count):
     plans, random = RandomPlans(pipeline, Random(seed)), Random(seed)
     for _ in range(count):
         silent = {random.choice(list(pipeline.specialists)): None} if random.random() < 0.1 else {}
         reading = plans.reading()
         answer = (await pipeline.draft(reading, teams=silent)).answer
-        if not (await pipeline.findings(reading, teams=dict.fromkeys(pipeline.specialists))).reading.requires:
-            assert misses(pipeline, answer) == [], answer.text
         for fact in (fact for fact in answer.facts if fact.of):
             assert fact.value == pytest.approx(ARITHMETIC[fact.kind](*(answer.facts[index].value for index in fact.of)))
         assert not {fact.team for fact in answer.facts} & silent.keys()

@@ -34,7 +34,7 @@ async def test_a_missing_team_is_named_and_nothing_is_derived_from_it(shop, team
     answer = draft.answer
     assert (answer.status, answer.missing) == ("partial", [Missing(what="finance", why=why)])
     assert [(fact.kind, fact.measure) for fact in answer.facts] == [("value", "revenue")]
-    assert answer.text.startswith(f"Revenue came to USD 1,800.\n\nThis answer is incomplete. {why}")
+    assert answer.text.startswith(f"Revenue came to USD 1,800 across all dates.\n\nThis answer is incomplete. {why}")
     assert draft.events == {"reply_faults": fault}
 
 

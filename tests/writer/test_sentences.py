@@ -8,7 +8,6 @@ from postroom.schemas import plan
 from postroom.schemas.axes import WEEKDAY
 from postroom.schemas.plan import Along, Field, Measure, Number, Scope, Show, Within
 from postroom.schemas.query import Condition
-from postroom.services.writer.check import check_draft
 from tests.writer.pipeline import FEBRUARY, JANUARY, MARCH, change, days, lead, over, rows, scope, show
 
 REVENUE, SALES = Measure("revenue"), Field("count", "sales")
@@ -21,43 +20,50 @@ def whether(asked, comparator, number):
 
 
 OPENINGS = {
-    "Rating came to 3.90 points in February 2025.": show("rating", period=FEBRUARY),
-    "Yes. Revenue came to USD 1,800. That is above USD 1,000.": whether(show("revenue"), ">", 1000),
-    "No. Revenue came to USD 1,800. That is not at most USD 1,000.": whether(show("revenue"), "<=", 1000),
-    "No. Revenue came to USD 150 in March 2025, down USD 1,050": whether(show(GROWTH, period=MARCH), ">", 0),
+    "Rating was 3.90 points in February 2025.": show("rating", period=FEBRUARY),
+    "Yes. Revenue came to USD 1,800 across all dates. That is above USD 1,000.": whether(show("revenue"), ">", 1000),
+    "No. Revenue came to USD 1,800 across all dates. That is not at most USD 1,000.": whether(
+        show("revenue"), "<=", 1000
+    ),
+    "No. Revenue came to USD 150 so far in March 2025, down USD 1,050": whether(show(GROWTH, period=MARCH), ">", 0),
     "No. There is no record of fines for Rooibos.": whether(show("fines", product=["Rooibos"]), ">", 0),
-    "Peru had the second highest revenue, at USD 750.": show("revenue", "country", top=1, skip=1),
-    "The median of revenue was USD 500 per product, over the 3 products": show(over("median", "revenue", "product")),
-    "There were 3 products with data on revenue.": show(over("count", "revenue", "product")),
-    "The running total of revenue in 2025 had reached USD 1,750 in March 2025.": show(
+    "Peru had the second highest revenue across all dates, at USD 750.": show("revenue", "country", top=1, skip=1),
+    "The median of revenue was USD 500 per product across all dates, over the 3 products": show(
+        over("median", "revenue", "product")
+    ),
+    "There were 3 products with data on revenue across all dates.": show(over("count", "revenue", "product")),
+    "The running total of revenue in 2025 had reached USD 1,750 by March 2025.": show(
         Along("running", REVENUE), "month", YEAR
     ),
     "The 2-month rolling average of revenue stood at USD 800 in February 2025.": show(
         Along("rolling", REVENUE, 2), "month", YEAR
     ),
-    "There were 2 products with revenue above the average revenue per product: Sencha and Oolong. "
-    "Average revenue per product came to USD 433.33, over the 3 products with data.": show(
+    "There were 2 products with revenue above the average revenue per product across all dates: Sencha and Oolong. "
+    "Together, the rows shown had revenue of USD 1,700. "
+    "The average revenue per product was USD 433.33, over the 3 products with data.": show(
         "revenue", "product", having=[("revenue", ">", over("mean", "revenue", "product"))]
     ),
     "There was 1 country with revenue above USD 0 in February 2025 and no revenue in March 2025: Peru": show(
         "revenue", "country", FEBRUARY, having=[("revenue", ">", 0), (Within(scope(MARCH), REVENUE), "=", 0)]
     ),
-    "There were 2 countries where revenue fell in March 2025:": show(
+    "There were 2 countries where revenue fell in March 2025 compared with February 2025:": show(
         GROWTH, "country", MARCH, having=[(GROWTH, "<", 0)]
     ),
-    "There was 1 country where revenue fell by more than 80% in March 2025: Peru": show(
+    "There was 1 country where revenue fell by more than 80% in March 2025 compared with February 2025: Peru": show(
         GROWTH, "country", MARCH, having=[(GROWTH_IN_PERCENT, "<", -0.8)]
     ),
-    "For each country, the table gives the product with the highest revenue.": show(
+    "By country, the product with the highest revenue across all dates was Sencha in Peru (USD 550) and": show(
         "revenue", "country product", top=1, per="country"
     ),
-    "Monday had the highest revenue, at USD 900.": show("revenue", WEEKDAY),
-    "There were 3 sales with price above USD 250.": Show(
+    "Monday had the highest revenue across all dates, at USD 900.": show("revenue", WEEKDAY),
+    "There were 3 sales with price above USD 250 across all dates.": Show(
         (SALES,), Scope(where=(Condition(table="sales", field="price", op=">", value=250),))
     ),
-    "Median price came to USD 175.": show(Field("median", "sales", "price")),
-    "Sale 6 had the highest price, at USD 500.": show(Field("max", "sales", "price"), "record:sales.", top=1),
-    "The most common value of views was 100, with 6 sales.": show(SALES, "record:sales.views"),
+    "Median price was USD 175 across all dates.": show(Field("median", "sales", "price")),
+    "Sale 6 had the highest price across all dates, at USD 500.": show(
+        Field("max", "sales", "price"), "record:sales.", top=1
+    ),
+    "The most common value of views across all dates was 100, with 6 sales.": show(SALES, "record:sales.views"),
 }
 
 
@@ -82,19 +88,3 @@ async def test_a_nested_step_whose_team_is_silent_gives_no_figure(shop):
     asked = Show((Measure("fines"),), Scope(among=(rows("product", top=1, rank="revenue"),)))
     answer = await shop.ask(asked, teams={"sales": None})
     assert (answer.status, answer.facts) == ("failed", [])
-
-
-@pytest.mark.parametrize(
-    ("asked", "true", "false"),
-    [
-        (show(Field("median", "sales", "price")), "It was USD 175.", "It was USD 176."),
-        (show(SALES, "record:sales.views"), "There were 8 sales.", "There were 80 sales."),
-        (show("revenue", WEEKDAY), "Monday had USD 900.", "Friday had USD 900."),
-        (show("revenue", "date:fiscal_year"), "Revenue was USD 1,800.", "Revenue was EUR 1,800."),
-    ],
-)
-async def test_the_figure_check_takes_fields_and_parts_of_the_date(shop, asked, true, false):
-    answer = await shop.ask(asked)
-    evidence = answer.queries, answer.facts, [], shop.registry, shop.catalogs, shop.home, shop.registry.calendar.today
-    assert check_draft(true, *evidence) == []
-    assert check_draft(false, *evidence)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from postroom.language.currencies import Currencies
 from postroom.language.numbers import Figure, Unit, find_figures
 from postroom.services.writer.check.headings import Heading, read_heading
+from postroom.services.writer.check.units import unit_after
 from postroom.services.writer.check.written import is_year, plain, readings, without_dates
 
 _CELLS = re.compile(r"[|\t]")
@@ -19,7 +20,13 @@ _FALL = re.compile(r"\b(?:decreas|declin|down|drop|f[ae]ll|loss|lost|lower|reduc
 _RATE = re.compile(r"\b(?:rate|margin|growth|yield|ratio|volatility|change)s?\b", re.IGNORECASE)
 _UNSCALED = re.compile(r"\b(?:per|shares|number|price|units|options|employees|eps|average)\b", re.IGNORECASE)
 _COUNTED = re.compile(r" (?!(?:in|for|of|on|at|to|from|and|or|as|by|was|were|is|with|last|this|compared)\b)[a-z]{2}")
+_NUMBERED = re.compile(
+    r"(?:^[ #>]*|\b(?:section|clause|article|step|page|chapter|rule|item|table|note|version|no\.) |[#§] ?)\Z",
+    re.IGNORECASE,
+)
 _NEARBY = 40
+
+NO_UNIT = "none"
 
 
 class Kind(NamedTuple):
@@ -31,6 +38,8 @@ class Kind(NamedTuple):
     signs: str = "+"
     verbatim: bool = False
     """It may be repeated but not rounded or rescaled: a cell without the scale of its heading."""
+    measured_in: str = ""
+    """The unit that follows it, such as "day". `NO_UNIT` for a number that plainly has none."""
 
 
 Amount = tuple[Kind, float]
@@ -109,7 +118,11 @@ def _prose_amounts(line: _Cell, heading: Heading, used: Currencies) -> Iterator[
             currencies = _narrow(figure.currencies, heading.currencies) or (
                 frozenset() if counts_things else used or None
             )
-            yield from _scaled(figure, Kind(figure.unit, currencies, signs), heading.powers, or_unscaled=True)
+            is_a_label = _NUMBERED.search(line.text, max(0, figure.start - _NEARBY), figure.start)
+            has_no_unit = counts_things or (is_a_label and line.text.strip() != figure.text)
+            measured_in = unit_after(line.text, figure) or (NO_UNIT if has_no_unit else "")
+            kind = Kind(figure.unit, currencies, signs, measured_in=measured_in)
+            yield from _scaled(figure, kind, heading.powers, or_unscaled=True)
             if not (figure.unit or figure.currencies or figure.power or counts_things) and figure.amount_step < 1:
                 yield Kind("percent", signs=signs), figure.amount * 100
 

@@ -1,4 +1,4 @@
-"""Checks a draft's figures against free text: value, scale, sign, percent and currency."""
+"""Checks a draft's figures against free text: value, scale, sign, percent, currency and unit."""
 
 import re
 from bisect import bisect_left
@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from postroom.language.numbers import Figure, find_figures
-from postroom.services.writer.check.evidence import Kind, amounts_in
+from postroom.services.writer.check.evidence import NO_UNIT, Kind, amounts_in
 from postroom.services.writer.check.precision import Hedge, hedge_before, window
+from postroom.services.writer.check.units import ANY, unit_after
 from postroom.services.writer.check.written import is_small, is_year, plain, readings, without_dates
 
 _IN_BRACKETS = re.compile(r"(?<=[$€£¥]) ?\((\d[\d,.]{0,30})\)|\((\d[\d,.]{0,30})\)(?= ?%| (?:thousand|[mb]illion))")
@@ -17,8 +18,8 @@ _LIST_NUMBER = re.compile(r"^ {0,8}\d{1,3}[.)] (?=\S)", re.MULTILINE)
 def ungrounded_numbers(draft: str, evidence: Sequence[str], question: str = "") -> list[str]:
     """The draft's figures that stand in neither the evidence nor the question, each once, as the draft writes them.
 
-    A figure may be rounded, or rescaled from a heading such as "in thousands". Years, dates and bare whole numbers up
-    to 12 are exempt.
+    A figure may be rounded, or rescaled from a heading such as "in thousands". Years and dates are exempt, and so
+    are whole numbers up to 12 that have no unit: "3 regions", but not "7 days".
 
     >>> ungrounded_numbers("Sales were $5.7M, up 14%.", ["($ in thousands)\\nSales | 5,687 | 5,120"])
     ['14%']
@@ -28,7 +29,7 @@ def ungrounded_numbers(draft: str, evidence: Sequence[str], question: str = "") 
     missing = (
         meanings[0].text
         for meanings in readings(text, without_dates(text, find_figures(text)))
-        if not any(is_small(each) or is_year(each) or grounds.hold(each, hedge_before(text, each)) for each in meanings)
+        if not any(grounds.hold(each, hedge_before(text, each), unit_after(text, each)) for each in meanings)
     )
     return list(dict.fromkeys(missing))
 
@@ -43,14 +44,24 @@ class Grounds:
         for sizes in self._sizes.values():
             sizes.sort()
 
-    def hold(self, figure: Figure, hedge: Hedge) -> bool:
+    def hold(self, figure: Figure, hedge: Hedge, unit: str) -> bool:
+        if is_year(figure) or (is_small(figure) and not unit):
+            return True
         # A text that itself says "over 40" grounds the same words, so the plain rounding always counts.
         for allowed in {window(figure), window(figure, hedge)}:
             for kind, sizes in self._sizes.items():
                 index = bisect_left(sizes, allowed.low)
-                if index < len(sizes) and allowed.holds(sizes[index]) and _may_quote(figure, kind):
+                is_there = index < len(sizes) and allowed.holds(sizes[index])
+                if is_there and _may_quote(figure, kind) and _is_in_unit(figure, unit, kind):
                     return True
         return False
+
+
+def _is_in_unit(figure: Figure, unit: str, kind: Kind) -> bool:
+    """Almost any text holds a small number somewhere, so one that counts or numbers something else is no ground."""
+    if unit in ("", ANY) or kind.measured_in in ("", ANY, unit):
+        return True
+    return kind.measured_in == NO_UNIT and not is_small(figure)
 
 
 def _may_quote(figure: Figure, kind: Kind) -> bool:

@@ -91,6 +91,10 @@ class ModelSetupError(ModelError):
     """A wrong key or model name, or no quota. Falling back would hide it, so the Answer repeats the message."""
 
 
+class WrongShape(ModelError):
+    """The model did reply, but not with the JSON that the prompt's schema asks for."""
+
+
 class Model(Protocol):
     @property
     def name(self) -> str: ...

@@ -16,7 +16,7 @@ from tenacity import (
 )
 
 from postroom.models.breaker import Breaker
-from postroom.models.interface import Completion, ModelError, ModelSetupError, Prompt
+from postroom.models.interface import Completion, ModelError, ModelSetupError, Prompt, WrongShape
 from postroom.models.provider import MalformedCall, Provider, Unavailable
 from postroom.schemas.answer import Usage
 from postroom.schemas.base import Clock
@@ -114,7 +114,7 @@ class ResilientModel:
             try:
                 prompt.schema.model_validate_json(completion.text)
             except ValidationError:
-                raise ModelError(f"The model {self.name} replied in the wrong shape.", completion.usage) from None
+                raise WrongShape(f"The model {self.name} replied in the wrong shape.", completion.usage) from None
 
 
 def _pause(state: RetryCallState) -> float:
