@@ -9,6 +9,8 @@ from postroom.schemas.tables import Keyed, Table, columns_of
 
 Path = tuple[str, ...]
 """The names of the joins to follow, one after another."""
+_MOST_PATHS = 8
+"""To one table. Their number can double with each hop, and two already show that there is a choice."""
 
 
 class Key(NamedTuple):
@@ -24,7 +26,7 @@ class Place(NamedTuple):
 class JoinGraph:
     def __init__(self, tables: Mapping[str, Table]) -> None:
         self._tables = tables
-        self._dimensions: dict[tuple[str, frozenset[str]], dict[str, str | Keyed]] = {}
+        self._dimensions: dict[str, dict[str, str | Keyed]] = {}
         self._reached: dict[str, list[str]] = {}
 
     def target(self, table: str, join: str) -> Key | None:
@@ -78,23 +80,29 @@ class JoinGraph:
         shared = tuple(step[0] for step in takewhile(lambda step: len(set(step)) == 1, zip(*paths, strict=False)))
         return self.follow(table, shared), _moved(origin, old="".join(f"{join}." for join in shared))
 
-    def dimensions(self, table: str, behind: frozenset[str] = frozenset()) -> Mapping[str, str | Keyed]:
-        """The table's own, then those that exactly one of its joins offers. No join leads back to a table `behind`."""
-        behind = behind.intersection(self.reached(table))
-        if (table, behind) not in self._dimensions:
-            taken = {name: origins[0] for name, origins in self.offered(table, behind).items() if len(origins) == 1}
-            self._dimensions[table, behind] = self._tables[table].dimensions | taken
-        return self._dimensions[table, behind]
+    def dimensions(self, table: str) -> Mapping[str, str | Keyed]:
+        """The table's own, then those that it takes from its joins."""
+        if table not in self._dimensions:
+            nearest = self.nearest(table).items()
+            self._dimensions[table] = {name: origins[0] for name, origins in nearest if len(origins) == 1}
+        return self._dimensions[table]
 
-    def offered(self, table: str, behind: frozenset[str] = frozenset()) -> dict[str, list[str | Keyed]]:
-        """The dimensions that the table lacks and its joins have, with each place where they are."""
-        behind |= {table}
-        offers: dict[str, list[str | Keyed]] = defaultdict(list)
-        for join, key in self.targets(table).items():
-            for name, origin in self.dimensions(key.table, behind).items() if key.table not in behind else ():
-                if name not in self._tables[table].dimensions:
-                    offers[name].append(_moved(origin, new=f"{join}."))
-        return offers
+    def nearest(self, table: str) -> dict[str, list[str | Keyed]]:
+        """Each dimension within reach, with every place where it is found in the fewest hops."""
+        found: dict[str, list[str | Keyed]] = {}
+        seen, level = {table}, {table: [""]}
+        while level:
+            offers: dict[str, list[str | Keyed]] = defaultdict(list)
+            beyond: dict[str, list[str]] = defaultdict(list)
+            for here, prefixes in level.items():
+                for name, origin in self._tables[here].dimensions.items():
+                    offers[name] += (_moved(origin, new=prefix) for prefix in prefixes)
+                for join, key in self.targets(here).items():
+                    beyond[key.table] += (f"{prefix}{join}." for prefix in prefixes)
+            found |= {name: origins for name, origins in offers.items() if name not in found}
+            level = {there: prefixes[:_MOST_PATHS] for there, prefixes in beyond.items() if there not in seen}
+            seen.update(level)
+        return found
 
 
 def _moved(origin: str | Keyed, old: str = "", new: str = "") -> str | Keyed:

@@ -1,15 +1,21 @@
 """The model of semantic.yaml: who owns each measure, and where its data lives."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
 from postroom.schemas.axes import DAY_TYPE, FISCAL_YEAR, HOUR, WEEKDAY, WEIGHT, FieldMeasure, RecordAxis
+from postroom.schemas.derivations import Derivations
+from postroom.schemas.formula import FormulaError
 from postroom.schemas.join_graph import JoinGraph
+from postroom.schemas.measures import Measure as Measure
+from postroom.schemas.measures import MeasureRatio as MeasureRatio
 from postroom.schemas.paths import MAX_PANEL_MEMBERS
 from postroom.schemas.section import Section as Section
 from postroom.schemas.tables import RecordField as RecordField
@@ -94,6 +100,8 @@ class DuckDBConnection(BaseConnection):
     engine: Literal["duckdb"]
     files: dict[str, DataFile] = {}
     database: str | None = None
+    catalog: str = "warehouse"
+    """The name by which SQL, and the database's own views, call it."""
     as_user: ClassVar[None] = None
 
 
@@ -137,35 +145,6 @@ class Dimension(Section):
     synonyms: list[str] = []
     aliases: dict[str, list[str]] = {}
     """A canonical value to its other names."""
-
-
-class MeasureRatio(Section):
-    numerator: str
-    denominator: str
-
-
-class Measure(Section):
-    label: str | None = None
-    synonyms: list[str] = []
-    description: str | None = None
-    owner: str | None = None
-    table: str | None = None
-    sql: str | None = None
-    unit: str = "count"
-    better: Literal["higher", "lower"] = "higher"
-    published_formula: bool = False
-    visible_to: list[str] | None = None
-    dimensions: list[str] = []
-    """Only for a measure that its owner's own specialist computes."""
-    where: str | None = None
-    time: str | None = None
-    over_time: Literal["sum", "last", "first", "average"] = "sum"
-    ratio: MeasureRatio | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _unit_of_a_ratio(cls, value: object) -> object:
-        return {"unit": "ratio", **value} if isinstance(value, dict) and value.get("ratio") else value
 
 
 STOCK_TOOLS = {
@@ -264,6 +243,28 @@ class Registry(Section):
     # Paths stay as they were written, so that a registry's content is the same on every machine.
     _folder: Path = PrivateAttr(default_factory=Path)
 
+    @model_validator(mode="after")
+    def _units_of_derived_measures(self) -> Self:
+        for name in self.measures:
+            with suppress(FormulaError):
+                self.derivations.formula(name)
+                self._give_unit(name)
+        return self
+
+    def _give_unit(self, name: str) -> None:
+        measure = self.measures[name]
+        if measure.derived and "unit" not in measure.model_fields_set:
+            for other in self.derivations.inputs(name)[1:]:
+                self._give_unit(other)
+            unit = self.derivations.unit(self.derivations.written(name) or 0.0)
+            self.measures[name] = measure.model_copy(update={"unit": unit or "count"})
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """What was worked out from the old content must not pass to the new."""
+        copied = super().model_copy(update=update, deep=deep)
+        copied.__dict__.pop("_worked_out", None)
+        return copied
+
     def located_in(self, folder: Path) -> Self:
         located = self.model_copy()
         located._folder = folder
@@ -278,8 +279,17 @@ class Registry(Section):
         return any(path.takes_attachments for path in self.paths.values())
 
     @cached_property
+    def _worked_out(self) -> tuple[JoinGraph, Derivations]:
+        """Under a private name, which keeps it out of the registry's own keys."""
+        return JoinGraph(self.tables), Derivations(self.measures)
+
+    @property
     def joins(self) -> JoinGraph:
-        return JoinGraph(self.tables)
+        return self._worked_out[0]
+
+    @property
+    def derivations(self) -> Derivations:
+        return self._worked_out[1]
 
     def levels_below(self, dimension: str) -> list[str]:
         """The narrower dimensions of each hierarchy that holds this one, the nearest first."""
@@ -293,12 +303,14 @@ class Registry(Section):
         return self.tables[table].records if table in self.tables else None
 
     def knows(self, name: str) -> bool:
-        """Whether it is a measure, its weight, or an aggregate over records that are open."""
-        return name in self.measures or (self._weight(name) or self._over_records(name)) is not None
+        return name in self.measures or self._implied(name) is not None
 
     def measure(self, name: str) -> Measure:
-        """An aggregate over records is a measure too, so that one rule of ownership covers both."""
-        return self.measures.get(name) or self._weight(name) or self._over_records(name) or self.measures[name]
+        return self.measures.get(name) or self._implied(name) or self.measures[name]
+
+    def _implied(self, name: str) -> Measure | None:
+        """What the registry does not list, yet teams compute. As measures, they fall under the rule of ownership."""
+        return self.derivations.timed_measure(name) or self._weight(name) or self._over_records(name)
 
     def _weight(self, name: str) -> Measure | None:
         """It has its measure's owner, audience and label."""
@@ -326,7 +338,7 @@ class Registry(Section):
             {*measure.visible_to, self.owner_of(name) or ""}
             for name, measure in self.measures.items()
             if measure.visible_to is not None
-            and table in (self.measures[part].table for part in self.parts_of(name) if part in self.measures)
+            and table in (self.measures[each].table for each in self.derivations.inputs(name))
         ]
         return sorted(set.intersection(*audiences)) if audiences else None
 
@@ -342,9 +354,8 @@ class Registry(Section):
         return dimension.label if dimension and dimension.label else name.replace("_", " ")
 
     def parts_of(self, name: str) -> list[str]:
-        """The measures that a specialist computes for this one: a ratio's two, else itself."""
-        ratio = self.measure(name).ratio
-        return [ratio.numerator, ratio.denominator] if ratio else [name]
+        """The measures that a specialist computes for this one: those of its formula, else itself."""
+        return [part.name for part in self.derivations.parts(name)] if self.measure(name).is_derived else [name]
 
     def owner_of(self, name: str) -> str | None:
         measure = self.measure(name)
@@ -353,9 +364,9 @@ class Registry(Section):
     def dimensions_of(self, name: str) -> list[str]:
         """What the measure can be filtered and broken down by."""
         measure = self.measure(name)
-        if measure.ratio:
-            shared = self.dimensions_of(measure.ratio.denominator)
-            return [dimension for dimension in self.dimensions_of(measure.ratio.numerator) if dimension in shared]
+        if measure.is_derived:
+            first, *others = map(self.dimensions_of, self.parts_of(name))
+            return [dimension for dimension in first if all(dimension in other for other in others)]
         return list(self.joins.dimensions(measure.table)) if measure.table else measure.dimensions
 
     def time_of(self, name: str) -> str | None:

@@ -45,7 +45,8 @@ class Replies:
         vocabulary, registry = self._vocabulary, self._registry
         by_owner: dict[str, list[str]] = {}
         for name in vocabulary.answerable:
-            by_owner.setdefault(registry.owner_of(name) or "several teams", []).append(name)
+            owners = {registry.owner_of(name) or registry.owner_of(part) or "" for part in registry.parts_of(name)}
+            by_owner.setdefault(owners.pop() if len(owners) == 1 else "several teams", []).append(name)
         measures = [f"{owner}: {some(self._labels(names), _MOST_LISTED)}" for owner, names in by_owner.items()]
         dimensions = [
             f"{registry.dimension_label(name)}: {some(sorted(vocabulary.names.values[name]), 5)}".rstrip(": ")
@@ -88,7 +89,11 @@ class Replies:
     def _formula(self, name: str) -> str:
         measure, home = self._registry.measures[name], self._vocabulary.home
         if measure.ratio:
-            return plain("It is {} divided by {}.".format(*self._labels(self._registry.parts_of(name))))
+            return plain(
+                "It is {} divided by {}.".format(*self._labels([measure.ratio.numerator, measure.ratio.denominator]))
+            )
+        if measure.derived:
+            return plain(f"It is worked out as {' '.join(measure.derived.split())}.")
         if not measure.sql:
             return ""
         if not may_see_formula(self._registry, name, home):

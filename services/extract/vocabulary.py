@@ -88,7 +88,9 @@ class Vocabulary:
 
     def _set_home(self, home: str | None) -> None:
         registry, self.home = self.registry, home
-        self.visible = [name for name in registry.measures if is_visible(registry, name, home)]
+        self.visible = [
+            name for name, each in registry.measures.items() if not each.hidden and is_visible(registry, name, home)
+        ]
         self.answerable = [
             name for name in self.visible if all(decide(registry, part, home).team for part in registry.parts_of(name))
         ]
@@ -303,6 +305,7 @@ class Vocabulary:
         if (
             not (column and entry.table in self.records)
             or entry.where
+            or self.registry.measures[measure.name].derived
             or (len(parts) > 1 and self.counted_table(Measure(parts[1])) != entry.table)
         ):
             return None

@@ -28,9 +28,11 @@ def suggestions(registry: Registry, home: str | None) -> list[str]:
 
 
 def _is_answerable(registry: Registry, name: str, home: str | None) -> bool:
-    return is_visible(registry, name, home) and all(
-        decide(registry, part, home).team for part in registry.parts_of(name)
-    )
+    """One that looks back in time needs a period, which a suggestion does not name."""
+    parts = registry.parts_of(name)
+    if registry.measures[name].hidden or not registry.derivations.timed.keys().isdisjoint(parts):
+        return False
+    return is_visible(registry, name, home) and all(decide(registry, part, home).team for part in parts)
 
 
 def _unambiguous(registry: Registry) -> list[str]:

@@ -79,7 +79,7 @@ class Analysis:
 
     def _combines_measures(self) -> bool:
         return any(
-            isinstance(node, Arith) or (isinstance(node, Measure) and self._registry.measure(node.name).ratio)
+            isinstance(node, Arith) or (isinstance(node, Measure) and self._registry.measure(node.name).is_derived)
             for node in walk(self.plan)
         )
 

@@ -45,8 +45,11 @@ def explain(findings: Findings, answer: Answer, registry: Registry) -> str | Non
     asked = dict.fromkeys(name for query in answer.queries for name in query.needed_measures)
     for name in asked:
         if (parts := registry.parts_of(name)) != [name] and set(parts) <= set(computed):
-            top, bottom = (registry.measure_label(part) for part in parts)
-            lines.append(f"For {registry.measure_label(name)}, code divided {top} by {bottom}.")
+            lines += [
+                _derivation(each, registry)
+                for each in registry.derivations.inputs(name)
+                if registry.measures[each].is_derived
+            ]
     home, silent = findings.turn.team, {missing.what for missing in answer.missing}
     for name, team in computed.items():
         if team not in silent:
@@ -60,6 +63,13 @@ def explain(findings: Findings, answer: Answer, registry: Registry) -> str | Non
 
 def with_author(explanation: str, figure_check: str, *, is_prose: bool) -> str:
     return f"{explanation}\n- {_SUMMED_UP if is_prose else _AUTHORS[figure_check]}"
+
+
+def _derivation(name: str, registry: Registry) -> str:
+    measure, label = registry.measures[name], registry.measure_label
+    if ratio := measure.ratio:
+        return f"For {label(name)}, code divided {label(ratio.numerator)} by {label(ratio.denominator)}."
+    return f"For {label(name)}, code worked out `{_one_line(measure.derived or '')}`."
 
 
 def _source(name: str, team: str, home: str | None, registry: Registry) -> str:

@@ -105,7 +105,11 @@ def test_names_stay_text_whatever_yaml_would_make_of_them(load):
         ("    sql: sum(amount)\n", "", "line 21: measures.revenue: has a `table` but no `sql`."),
         ("unit: NOK", "owner: depot", "line 22: measures.revenue.table: its owner cannot read orders."),
         ("unit: NOK", "sql: sum(tax)", "line 24: measures.revenue.sql: appears twice; the other is on line 23."),
-        ("denominator: visits", "denominator: yield", "line 27: measures.yield.ratio: yield is itself a `ratio`."),
+        (
+            "denominator: visits",
+            "denominator: yield",
+            "line 27: measures.yield.ratio: goes round in a circle: yield needs yield.",
+        ),
         ("{owner: sales}", "{sql: count(*)}", "line 25: measures.visits.sql: needs a `table`"),
         ("version: 1", "version: 2", "line 1: version: should be less than or equal to 1."),
         ("    unit:", "\tunit:", "Indent with spaces, not tabs."),

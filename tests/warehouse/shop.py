@@ -68,6 +68,16 @@ def shop(connection, tables=(), **measures):
     )
 
 
+def rows(columns, *values):
+    """A SELECT of these rows."""
+
+    def cell(value):
+        return "null" if value is None else f"date '{value}'" if isinstance(value, date) else repr(value)
+
+    selects = (", ".join(map("{} as {}".format, map(cell, row), columns.split())) for row in values)
+    return " union all ".join(f"select {each}" for each in selects)
+
+
 def write_database(path):
     with duckdb.connect(path) as database:
         database.execute(DATA)

@@ -1,6 +1,7 @@
 import re
 import shlex
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 import yaml
@@ -33,13 +34,14 @@ def test_the_ten_minutes():
 
 
 def test_the_documented_registry_answers():
-    Path("semantic.yaml").write_text(blocks("registry.md", "yaml")[0])
+    Path("semantic.yaml").write_text(blocks("registry.md", "yaml")[0] + indent(blocks("registry.md", "yaml")[2], "  "))
     Path("orders.csv").write_text(
         "order_id,ordered_on,refunded_on,country,status,amount\n"
         "A1,2026-01-05,,UK,paid,75\nA2,2026-01-06,2026-02-01,GB,refunded,25\nA3,2026-01-07,,NO,paid,900\n"
     )
     Path("counts.csv").write_text("counted_on,depot_country,damaged,units\n2026-01-05,GB,false,3\n")
     assert "No problems" in postroom("check")
+    assert "NOK 975" in postroom("ask profit")
     assert "25.0%" in postroom("ask 'refund rate in Britain'")
 
 

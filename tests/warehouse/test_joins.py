@@ -18,16 +18,7 @@ from postroom.warehouse.checking import data_problems
 from postroom.warehouse.compile import Compiler
 from postroom.warehouse.engine import Statement
 from postroom.warehouse.readable import readable_sql
-from tests.warehouse.shop import figures, reply_to
-
-
-def rows(columns, *values):
-    def cell(value):
-        return "null" if value is None else f"date '{value}'" if isinstance(value, date) else repr(value)
-
-    selects = (", ".join(map("{} as {}".format, map(cell, row), columns.split())) for row in values)
-    return " union all ".join(f"select {each}" for each in selects)
-
+from tests.warehouse.shop import figures, reply_to, rows
 
 MAY, JUNE = date(2025, 5, 2), date(2025, 6, 2)
 TABLES = {

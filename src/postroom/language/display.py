@@ -3,20 +3,16 @@
 import math
 import re
 
-RATES = ("percent", "ratio")
-"""The units of figures that are already one thing divided by another."""
+from postroom.schemas.measures import RATES as RATES
+from postroom.schemas.measures import is_currency as is_currency
+
 PERCENTAGE_POINTS = "percentage points"
 """A difference of percentages. A measure whose unit is `points` is a score, and no fraction."""
 _FRACTIONS = ("percent", PERCENTAGE_POINTS)
 _CENTS_BELOW = 10_000
 
-_CURRENCY_CODE = re.compile(r"[A-Z]{3}")
 _MOST_DECIMALS = 12
 _REGULAR_NOUNS = ("units", "points", "days", "hours", "minutes", "seconds", "items", "orders")
-
-
-def is_currency(unit: str) -> bool:
-    return _CURRENCY_CODE.fullmatch(unit) is not None
 
 
 def display(value: float, unit: str, *, signed: bool = False, exact: bool = False) -> str:

@@ -204,7 +204,7 @@ def _values(registry: Registry, listings: Iterable[Listing]) -> dict[str, list[s
 
 
 def _spellings(registry: Registry, values: dict[str, list[str]]) -> Iterator[tuple[str, Name]]:
-    for key, measure in registry.measures.items():
+    for key, measure in ((key, each) for key, each in registry.measures.items() if not each.hidden):
         for written in dict.fromkeys((registry.measure_label(key), key.replace("_", " "), *measure.synonyms)):
             yield written, Name("measure", key)
     for key, names in values.items():

@@ -7,6 +7,7 @@ from datetime import date
 from postroom.language.calendar import EARLIEST, Calendar, unit_of_timeline
 from postroom.language.display import is_currency, listing
 from postroom.plans.describe import name_of
+from postroom.plans.operators.formula import dates_lacking
 from postroom.plans.units import accrues, adds_up, is_distinct, is_level, unit_of
 from postroom.registry.ownership import decide, is_visible, may_see_records
 from postroom.schemas.axes import CYCLES, TIMELINES, FieldMeasure, RecordAxis, is_dimension, is_of_dates
@@ -70,7 +71,11 @@ def check_from_caller(
 ) -> None:
     """A measure that is closed to the asker gets the words of one that does not exist."""
     for leaf in leaves_of(plan):
-        if not (registry.knows(leaf.name) and is_visible(registry, leaf.name, home)):
+        if (
+            not registry.knows(leaf.name)
+            or registry.measure(leaf.name).hidden
+            or not is_visible(registry, leaf.name, home)
+        ):
             raise Unsound(_no_such("measure", leaf.name))
     check(plan, registry, home, values)
 
@@ -85,6 +90,8 @@ def gap(name: str, query: Query, registry: Registry, home: str | None) -> str | 
         return f"the data for {label} has no {listing([registry.dimension_label(each) for each in absent], 'or')}"
     if (query.period or any(map(is_of_dates, query.axes))) and not registry.is_dated(name):
         return f"the data for {label} has no dates"
+    if why := dates_lacking(name, query, registry):
+        return why
     tables = {each.table for each in query.where} | {axis.table for axis in map(RecordAxis.named, query.axes) if axis}
     for table in tables:
         if any(registry.measure(part).table != table for part in registry.parts_of(name)):

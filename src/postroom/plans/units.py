@@ -5,6 +5,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from postroom.language.display import PERCENTAGE_POINTS, RATES, is_currency
+from postroom.schemas.formula import Call, Formula, Part
+from postroom.schemas.measures import Measure as Entry
 from postroom.schemas.plan import (
     Along,
     Arith,
@@ -90,6 +92,8 @@ def adds_up(expr: Expr, registry: Registry) -> bool:
             measure = registry.measure(expr.name)
             if measure.ratio or measure.unit in RATES:
                 return False
+            if measure.derived:
+                return _sums_its_parts(registry.derivations.formula(expr.name), registry)
             if not (measure.sql and measure.table):
                 return True
             connection = registry.connections.get(registry.tables[measure.table].connection)
@@ -103,19 +107,38 @@ def adds_up(expr: Expr, registry: Registry) -> bool:
     return False
 
 
+def _sums_its_parts(formula: Formula, registry: Registry) -> bool:
+    """Whether it only adds, subtracts and scales measures that add up."""
+    match formula:
+        case Part():
+            is_repeated = any(step.kind == "at_start" for step in formula.steps)
+            return not is_repeated and adds_up(Measure(formula.measure), registry)
+        case Call("+" | "-", terms):
+            return all(_sums_its_parts(each, registry) for each in terms)
+        case Call("*", (float(), term)) | Call("*" | "/", (term, float())) | Call("coalesce", (term, 0.0)):
+            return _sums_its_parts(term, registry)
+    return False
+
+
+def _parts(measure: Measure, registry: Registry) -> list[Entry]:
+    """Those of a `derived` measure. Any other stands for itself."""
+    entry = registry.measure(measure.name)
+    return list(map(registry.measure, registry.parts_of(measure.name))) if entry.derived else [entry]
+
+
 def is_level(expr: Expr, registry: Registry) -> bool:
     """Whether it is a state on a day, such as stock, and so does not add up over time."""
     core = core_of(expr)
     if isinstance(core, Arith):
         return is_level(core.left, registry) or is_level(core.right, registry)
-    return isinstance(core, Measure) and registry.measure(core.name).over_time != "sum"
+    return isinstance(core, Measure) and any(part.over_time != "sum" for part in _parts(core, registry))
 
 
 def is_distinct(expr: Expr, registry: Registry) -> bool:
     """Whether one thing may be counted in several rows, so that their sum is too large."""
     match expr:
         case Measure():
-            return "distinct" in (registry.measure(expr.name).sql or "").lower()
+            return any("distinct" in (part.sql or "").lower() for part in _parts(expr, registry))
         case Field() | Number():
             return False
         case Over(summary="count"):
@@ -130,7 +153,9 @@ def may_be_negative(leaf: Leaf, registry: Registry) -> bool:
     if isinstance(leaf, Field):
         return leaf.aggregate != "count"
     measure = registry.measure(leaf.name)
-    return not _PLAIN_COUNT.fullmatch(measure.sql) if measure.sql else is_currency(measure.unit)
+    return (
+        not _PLAIN_COUNT.fullmatch(measure.sql) if measure.sql else bool(measure.derived) or is_currency(measure.unit)
+    )
 
 
 def accrues(expr: Expr, registry: Registry) -> bool:

@@ -38,11 +38,13 @@ def hierarchy_problems(registry: Registry, dimensions: Collection[str]) -> Itera
 
 
 def ambiguities(registry: Registry) -> Iterator[Note]:
-    """The dimensions that a table does not take, since its joins disagree, unless it has chosen among them."""
+    """The dimensions that a table does not take, since two joins offer them, unless it has chosen among them."""
     for name, table in registry.tables.items():
         chosen = list(table.dimensions.values())
-        for dimension, origins in registry.joins.offered(name).items():
-            if len(origins) > 1 and not any(origin in chosen for origin in origins):
-                places = " and ".join(columns_of(origin)[-1] for origin in origins)
+        for dimension, origins in registry.joins.nearest(name).items():
+            references = [columns_of(origin)[-1] for origin in origins]
+            parts_here = len({each.partition(".")[0] for each in references}) > 1
+            if parts_here and not any(origin in chosen for origin in origins):
+                places = " and ".join(references)
                 remedy = "Add those that you want to this table's `dimensions`."
                 yield Note(("tables", name, "joins"), f"{dimension} is not taken, as it is both {places}. {remedy}")

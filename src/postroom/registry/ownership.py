@@ -16,7 +16,9 @@ class Decision:
 
 
 def decide(registry: Registry, name: str, home: str | None) -> Decision:
-    """Applies the rule to a measure that is no `ratio`; a ratio is routed by its parts."""
+    """Applies the rule to a measure that is not derived; one that is goes by its parts."""
+    if timed := registry.derivations.timed.get(name):
+        name = timed.measure
     measure, label, owner = registry.measure(name), registry.measure_label(name), registry.owner_of(name)
     if not is_visible(registry, name, home):
         asker = home or "someone with no team"
@@ -35,11 +37,11 @@ def decide(registry: Registry, name: str, home: str | None) -> Decision:
 
 
 def is_visible(registry: Registry, name: str, home: str | None) -> bool:
-    """Whether the team may see the measure's figures. A ratio is hidden when either part is."""
+    """Whether the team may see the measure's figures. A derived measure is closed when any that it is made of is."""
     return all(
         (audience := registry.measure(each).visible_to) is None
         or (home is not None and home in (*audience, registry.owner_of(each)))
-        for each in {name, *registry.parts_of(name)}
+        for each in registry.derivations.inputs(name)
     )
 
 

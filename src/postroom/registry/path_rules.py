@@ -50,8 +50,7 @@ def _tables(at: Location, path: AgentPath, registry: Registry) -> Iterator[Probl
         registry.measures[part].table: name
         for name, measure in registry.measures.items()
         if measure.visible_to is not None
-        for part in registry.parts_of(name)
-        if part in registry.measures
+        for part in registry.derivations.inputs(name)
     }
     for index, table in enumerate(path.tables):
         if table not in registry.tables:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from zoneinfo import ZoneInfo, available_timezones
 
+from postroom.registry.derived_rules import formula_faults, named_measures
 from postroom.registry.document import Location, Problem, nearest
 from postroom.registry.join_rules import hierarchy_problems, join_problems
 from postroom.registry.ownership import can_read
@@ -12,7 +13,7 @@ from postroom.registry.specialist_rules import specialist_problems
 from postroom.schemas.query import GRAINS
 from postroom.schemas.registry import Measure, Records, Registry
 
-_SQL_KEYS = ("sql", "where", "time", "over_time")
+_SQL_KEYS = ("sql", "where", "time", "over_time", "as_of_each")
 
 
 class Rules:
@@ -111,21 +112,18 @@ class Rules:
         if not self._is_intact(at):
             return
         given = measure.model_dump(exclude_defaults=True)
-        if measure.ratio:
-            yield from self._ratio(name)
-            for key in given.keys() & {"table", "dimensions", *_SQL_KEYS}:
-                yield Problem((*at, key), "does not go with `ratio`, which takes everything from its two parts.")
+        if measure.is_derived:
+            how = "ratio" if measure.ratio else "derived"
+            yield from self._refer((*at, how), "measures", *named_measures(self._registry, name))
+            yield from (Problem((*at, how), fault) for fault in formula_faults(self._registry, name))
+            for key in given.keys() & {"table", "dimensions", "derived", *_SQL_KEYS} - {how}:
+                yield Problem((*at, key), f"does not go with `{how}`, which takes everything from its parts.")
+        elif "no_rows" in given:
+            yield Problem((*at, "no_rows"), "is for the parts of a `ratio` or of `derived`.")
         elif measure.table:
             yield from self._source(name, measure)
         elif keys := [key for key in _SQL_KEYS if key in given]:
             yield Problem((*at, keys[0]), "needs a `table` to apply to.")
-
-    def _ratio(self, name: str) -> Iterator[Problem]:
-        at, parts = ("measures", name, "ratio"), self._registry.parts_of(name)
-        yield from self._refer(at, "measures", *parts)
-        for part in parts:
-            if part in self._registry.measures and self._registry.measures[part].ratio:
-                yield Problem(at, f"{part} is itself a `ratio`. Name two measures that are not.")
 
     def _source(self, name: str, measure: Measure) -> Iterator[Problem]:
         registry, at = self._registry, ("measures", name)
@@ -139,6 +137,8 @@ class Rules:
                     yield Problem((*at, "table"), f"its owner cannot read {table}. Add {owner} to its `shared_with`.")
         if measure.over_time != "sum" and not registry.time_of(name) and self._is_intact(("tables", measure.table)):
             yield Problem((*at, "over_time"), "needs a `time` column, on the measure or on its table.")
+        if measure.as_of_each is not None and measure.over_time not in ("last", "first"):
+            yield Problem((*at, "as_of_each"), "needs an `over_time` of last or first.")
         if measure.dimensions:
             yield Problem((*at, "dimensions"), "a measure with a `table` has that table's dimensions.")
 

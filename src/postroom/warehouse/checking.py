@@ -122,6 +122,9 @@ class _TableCheck:
         if measure.where:
             with self._noting((*at, "where")):
                 self._run(self._compiler.probe(where=measure.where))
+        with self._noting((*at, "as_of_each")):
+            for column in measure.as_of_each or ():
+                self._run(self._compiler.probe(column))
         is_runnable = len(self._problems) == known and (has_dates or measure.over_time == "sum")
         with self._noting((*at, "sql")):
             formula = fragments.expression(measure.sql or "", self._dialect)

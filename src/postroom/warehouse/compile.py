@@ -10,16 +10,18 @@ from functools import lru_cache, reduce
 
 from sqlglot import exp
 
-from postroom.schemas.axes import CYCLES
+from postroom.schemas.axes import CYCLES, is_of_dates
 from postroom.schemas.query import MAX_ROWS, Query
-from postroom.schemas.registry import Registry
+from postroom.schemas.registry import Measure, Registry
 from postroom.warehouse import fragments
 from postroom.warehouse.axes import OF_DATES, Kind
-from postroom.warehouse.dates import as_date, comparable_with_dates, is_past_midnight
+from postroom.warehouse.dates import comparable_with_dates, is_past_midnight
+from postroom.warehouse.dating import Dating
 from postroom.warehouse.engine import Statement, placeholder_name
 from postroom.warehouse.joins import statement_of
+from postroom.warehouse.literals import literal, plainly
 from postroom.warehouse.shape import Shape, Slots, split
-from postroom.warehouse.terms import RECORD_NAME, Terms
+from postroom.warehouse.terms import RECORD_NAME, Terms, Time
 
 _DAY, _PLACE, _COUNT = "postroom_day", "postroom_place", "postroom_rows"
 
@@ -38,6 +40,14 @@ class Compiler:
         """Each row holds the `by` values, the `needed_measures`, and how many rows there were before the limit."""
         shape, values = split(query, self._registry.tables[self._table])
         return self._statement_for(shape)._replace(values=values)
+
+    def written_out(self, query: Query) -> str:
+        """The SQL of one measure's figures, in no order and with the values in place. It is only for reading."""
+        shape, values = split(query, self._registry.tables[self._table])
+        select = self._aggregated(shape._replace(measures=shape.measures[:1]), query.measures)
+        for slot in list(select.find_all(exp.Parameter, exp.Placeholder)):
+            slot.replace(exp.var(literal(values[int(slot.name.removeprefix("p")) - 1], self._dialect)))
+        return plainly(select, self._dialect)
 
     def values(self, dimension: str, limit: int) -> Statement:
         """Read from the table that holds them, so that a product that never sold is still a product."""
@@ -108,10 +118,11 @@ class Compiler:
 
     def _merged(self, shape: Shape) -> exp.Select:
         """Stacks and regroups, because a join would lose the rows whose key is null."""
-        alike: dict[tuple[str | None, ...], list[str]] = defaultdict(list)
+        alike: dict[object, list[str]] = defaultdict(list)
         for name in shape.measures:
-            measure = self._registry.measure(name)
-            alike[measure.where, self._registry.time_of(name), measure.over_time].append(name)
+            measure, timed = self._registry.measure(name), self._registry.derivations.timed.get(name)
+            days = self._registry.time_of(name), timed and timed.steps, measure.over_time, str(measure.as_of_each)
+            alike[measure.where, days].append(name)
         parts: list[exp.Query] = [self._aggregated(shape, names) for names in alike.values()]
         stacked = reduce(lambda upper, lower: exp.union(upper, lower, distinct=False, copy=False), parts)
         keys = list(_keys(shape).values())
@@ -123,12 +134,12 @@ class Compiler:
 
     def _aggregated(self, shape: Shape, names: list[str]) -> exp.Select:
         """Computes measures that share a filter, a date and a way over time. The other measures' columns are null."""
-        measure, time = self._registry.measure(names[0]), self._registry.time_of(names[0])
-        keys, figures = _keys(shape), _figures(shape)
+        measure, dating = self._registry.measure(names[0]), Dating(self._registry, self._terms, names[0], shape.by)
+        keys, figures, time = _keys(shape), _figures(shape), dating.time
         is_level = measure.over_time != "sum"
         groups = [exp.alias_(self._terms.key(name, time), alias) for name, alias in keys.items()]
-        if is_level:
-            groups.append(exp.alias_(as_date(self._terms.time(time)), _DAY))
+        if is_level and measure.as_of_each is None:
+            groups.append(exp.alias_(dating.level_day(), _DAY))
         formulas = [
             exp.alias_(exp.cast(self._terms.formula(name) if name in names else exp.null(), "double"), alias)
             for name, alias in figures.items()
@@ -138,9 +149,14 @@ class Compiler:
             conditions.append(self._joins.expression(measure.where))
         if is_level or any(self._terms.kind(name) in OF_DATES for name in shape.by):
             conditions.append(self._terms.time(time).is_(exp.null()).not_())
-        rows = _grouped(exp.select(*groups, *formulas), len(groups)).where(*conditions, copy=False)
         # Without the HAVING, a count of no rows would be a zero.
-        rows = self._joins.reading(rows, self._source(shape)).having("COUNT(*) > 0", copy=False)
+        rows = _grouped(exp.select(*groups, *formulas), len(groups)).having("COUNT(*) > 0", copy=False)
+        read = (rows if measure.as_of_each is None else exp.select("*")).where(*conditions, copy=False)
+        if days := dating.join(self._scope(_dates_of(shape), time)):
+            read.join(days, copy=False)
+        if measure.as_of_each is not None:
+            return self._as_of_each(shape, measure, dating, rows, read)
+        self._joins.reading(rows, self._source(shape))
         if measure.over_time == "average":
             return _grouped(
                 _over(rows, *keys.values(), *(f"AVG({each}) AS {each}" for each in figures.values())), len(keys)
@@ -151,13 +167,25 @@ class Compiler:
             return _first_rows(rows, columns, self._partition(shape, keys), [latest_first], 1)
         return rows
 
+    def _as_of_each(
+        self, shape: Shape, measure: Measure, dating: Dating, rows: exp.Select, read: exp.Select
+    ) -> exp.Select:
+        """Aggregates the rows of each thing's own last or first day, whatever it is broken down by."""
+        each = [self._terms.key(axis, dating.time) for axis in shape.by if self._terms.kind(axis) in OF_DATES]
+        each += map(self._terms.column, measure.as_of_each or ())
+        day = (exp.Max if measure.over_time == "last" else exp.Min)(this=dating.level_day())
+        read.select(exp.Window(this=day, partition_by=each).as_(_DAY), copy=False)
+        source = self._source(shape)
+        marked = self._joins.reading(read, source, rows).subquery(source.args["alias"].copy(), copy=False)
+        return rows.from_(marked, copy=False).where(dating.level_day().eq(exp.column(_DAY)), copy=False)
+
     def _source(self, shape: Shape) -> exp.Expr:
         axes = [*shape.by, *(axis for axis, _ in (*shape.filters, *shape.exclude))]
         if Kind.RECORD in map(self._terms.kind, axes):
             return self._terms.records.named_rows(RECORD_NAME)
         return fragments.source(self._registry, self._table)
 
-    def _scope(self, shape: Shape, time: str | None) -> list[exp.Expr]:
+    def _scope(self, shape: Shape, time: Time) -> list[exp.Expr]:
         terms = self._terms
         conditions: list[exp.Expr] = [
             terms.value(axis, time).isin(*self._bound(slots)) if slots else exp.false() for axis, slots in shape.filters
@@ -181,6 +209,12 @@ class Compiler:
             return [exp.Parameter(this=exp.convert(slot + 1)) for slot in slots]
         kind = exp.Parameter if self._dialect == "bigquery" else exp.Placeholder
         return [kind(this=exp.var(placeholder_name(slot))) for slot in slots]
+
+
+def _dates_of(shape: Shape) -> Shape:
+    """Only those of its conditions that are on dates."""
+    filters, exclude = (tuple(each for each in side if is_of_dates(each[0])) for side in (shape.filters, shape.exclude))
+    return shape._replace(filters=filters, exclude=exclude, where=())
 
 
 def _keys(shape: Shape) -> dict[str, str]:

@@ -29,8 +29,8 @@ def date_part(axis: str, moment: exp.Expr, calendar: Calendar, dialect: str) -> 
     offset = calendar.fiscal_year_starts - 1
     months = {FISCAL_YEAR: offset, "quarter": offset % 3}.get(axis, 0)
     unit = {FISCAL_YEAR: "YEAR", "week": "ISOWEEK" if dialect == "bigquery" else "WEEK"}.get(axis, axis.upper())
-    start = exp.DateTrunc(this=_months_later(as_date(moment), -months), unit=exp.var(unit))  # type: ignore[no-untyped-call]
-    return _months_later(as_date(start), months)
+    start = exp.DateTrunc(this=later(as_date(moment), 0, -months), unit=exp.var(unit))  # type: ignore[no-untyped-call]
+    return later(as_date(start), 0, months)
 
 
 def comparable_with_dates(moment: exp.Expr, dialect: str) -> exp.Expr:
@@ -46,6 +46,13 @@ def as_date(moment: exp.Expr) -> exp.Expr:
     return exp.Cast(this=moment, to=exp.DataType.build("date"))
 
 
+def later(day: exp.Expr, days: int, months: int) -> exp.Expr:
+    """Where a month is too short for the day, its last."""
+    for count, unit in ((months, "MONTH"), (days, "DAY")):
+        day = as_date(exp.DateAdd(this=day, expression=exp.convert(count), unit=exp.var(unit))) if count else day
+    return day
+
+
 def _as_datetime(moment: exp.Expr) -> exp.Expr:
     return exp.Cast(this=moment, to=exp.DataType.build("datetime"))
 
@@ -55,7 +62,3 @@ def _formatted(axis: str, moment: exp.Expr, dialect: str) -> exp.Expr:
     if dialect == "bigquery":
         return exp.Anonymous(this="FORMAT_DATETIME", expressions=[pattern, _as_datetime(moment)])
     return exp.Anonymous(this=_FORMATTERS[dialect], expressions=[moment, pattern])
-
-
-def _months_later(day: exp.Expr, months: int) -> exp.Expr:
-    return as_date(exp.DateAdd(this=day, expression=exp.convert(months), unit=exp.var("MONTH"))) if months else day

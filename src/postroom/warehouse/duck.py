@@ -20,6 +20,7 @@ class DuckDB:
 
     def __init__(self, registry: Registry, connection: DuckDBConnection, tables: Collection[str]) -> None:
         self._timezone = registry.calendar.timezone
+        self._catalog = exp.to_identifier(connection.catalog, quoted=True).sql("duckdb")
         self._usage = usage_of(registry, tables) if connection.files else {}
         self._files = {name: file for name, file in connection.files.items() if name.lower() in self._usage}
         self._paths = {name: registry.resolve(expand(file.path)) for name, file in self._files.items()}
@@ -36,7 +37,8 @@ class DuckDB:
             self._running.add(cursor)
             try:
                 with cancelled_after(seconds, lambda: _interrupt(cursor)):
-                    return cursor.execute("USE warehouse").execute(statement.sql, statement.named_values).fetchall()
+                    cursor.execute(f"USE {self._catalog}.main")
+                    return cursor.execute(statement.sql, statement.named_values).fetchall()
             except duckdb.Error as error:
                 raise WarehouseError(" ".join(str(error).partition("\n\nLINE ")[0].split())) from error
             finally:
@@ -81,7 +83,8 @@ class DuckDB:
         database = scratch_database(self._timezone)
         try:
             database.execute("SET temp_directory = ?", [f"{self._scratch.name}/spill-{id(database)}"])
-            database.execute(f"ATTACH {exp.convert(str(file)).sql('duckdb')} AS warehouse (TYPE duckdb, READ_ONLY)")
+            path = exp.convert(str(file)).sql("duckdb")
+            database.execute(f"ATTACH {path} AS {self._catalog} (TYPE duckdb, READ_ONLY)")
         except duckdb.Error as error:
             raise WarehouseError(f"Cannot open {file}: {error}") from error
         return database.execute("SET enable_external_access = false; SET lock_configuration = true")

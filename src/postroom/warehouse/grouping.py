@@ -37,9 +37,12 @@ class GroupingCompiler(Compiler):
         return self._sets_for(shape)._replace(values=values)
 
     def _may_share(self, query: Query) -> bool:
-        """A level is that of each row's own last day, which takes a scan of its own."""
-        has_a_level = any(self._registry.measure(name).over_time != "sum" for name in query.needed_measures)
-        is_plain = all(map(is_dimension, query.axes)) and not (query.having or query.per or has_a_level)
+        """A level is that of each row's own last day, which takes a scan of its own. So do dates that are moved."""
+        has_own_days = any(
+            self._registry.measure(name).over_time != "sum" or name in self._registry.derivations.timed
+            for name in query.needed_measures
+        )
+        is_plain = all(map(is_dimension, query.axes)) and not (query.having or query.per or has_own_days)
         return len(query.by) == 1 and is_plain
 
     def _sets(self, shape: Shape) -> exp.Select:

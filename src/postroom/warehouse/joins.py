@@ -61,9 +61,9 @@ class Joins:
                 column.replace(self.at(place))
         return tree
 
-    def reading(self, select: exp.Select, source: exp.Expr | None = None) -> exp.Select:
-        """Gives a SELECT its FROM clause."""
-        select.set("joins", self.needed_by(select) or None)
+    def reading(self, select: exp.Select, source: exp.Expr | None = None, *also: exp.Expr) -> exp.Select:
+        """Gives a SELECT its FROM clause, with the joins that it needs and that any further terms do."""
+        select.set("joins", [*self.needed_by(select, *also), *(select.args.get("joins") or ())] or None)
         return select.from_(source or fragments.source(self._registry, self._table), copy=False)
 
     def statement(self, select: exp.Select) -> Statement:

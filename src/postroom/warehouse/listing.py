@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from postroom.schemas.axes import DATE_PARTS, HOURS, RECORDS
 from postroom.schemas.registry import Registry
+from postroom.schemas.tables import Keyed
 from postroom.schemas.task import Catalog
 from postroom.warehouse.access import Warehouse
 from postroom.warehouse.compile import Compiler
@@ -28,7 +29,11 @@ def list_table(registry: Registry, warehouse: Warehouse, name: str) -> list[Cata
     table = registry.tables[name]
     # Everyone meets the catalog, so where rights differ by user it holds only what is declared public.
     as_user = registry.connections[table.connection].as_user
-    dimensions = [each for each in registry.joins.dimensions(name) if not as_user or each in as_user.public_dimensions]
+    origins = registry.joins.dimensions(name)
+    # A name in a question must mean one member, and not all those who share it.
+    labels = {origin.label for origin in origins.values() if isinstance(origin, Keyed)}
+    dimensions = [each for each, origin in origins.items() if isinstance(origin, Keyed) or origin not in labels]
+    dimensions = [each for each in dimensions if not as_user or each in as_user.public_dimensions]
     values = {dimension: _values(warehouse, name, dimension) for dimension in dimensions}
     days: list[date | None] = [None, None]
     has_hours = False

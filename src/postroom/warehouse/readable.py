@@ -15,6 +15,7 @@ from postroom.schemas.query import Query
 from postroom.schemas.registry import Registry
 from postroom.warehouse import fragments
 from postroom.warehouse.axes import OF_DATES, Kind, typed_values
+from postroom.warehouse.compile import Compiler
 from postroom.warehouse.dates import comparable_with_dates
 from postroom.warehouse.engine import WarehouseError
 from postroom.warehouse.literals import literal, plainly
@@ -31,6 +32,10 @@ _writers: dict[int, dict[str, "_Writer"]] = {}
 def readable_sql(registry: Registry, query: Query) -> str:
     """Covers the scope and `by` of one measure. Raises WarehouseError unless the registry holds its SQL."""
     [name] = query.measures
+    measure = registry.measure(name)
+    if measure.table and (name in registry.derivations.timed or measure.as_of_each is not None):
+        # These have no shorter form than the one that runs.
+        return Compiler(registry, measure.table).written_out(query)
     if id(registry) not in _writers:
         _writers[id(registry)] = {}
         finalize(registry, _writers.pop, id(registry))

@@ -14,10 +14,12 @@ from postroom.warehouse.joins import Joins
 from postroom.warehouse.records import RecordTerms, banded
 
 RECORD_NAME = "postroom_record"
+Time = str | exp.Expr | None
+"""What dates a measure's rows: a column, or the day that they count for."""
 
 
 class Terms:
-    """Each method gives a new tree. `time` is the column that dates the measure's rows."""
+    """Each method gives a new tree."""
 
     def __init__(self, registry: Registry, table: str) -> None:
         self._registry = registry
@@ -30,7 +32,7 @@ class Terms:
         return kind_of(axis, self._registry.tables[self._table])
 
     def formula(self, name: str) -> exp.Expr:
-        is_declared = name in self._registry.measures
+        is_declared = name in self._registry.measures or name in self._registry.derivations.timed
         if not is_declared and (over_records := FieldMeasure.named(name)):
             return self.records.aggregate(over_records)
         formula = self.joins.expression(self._registry.measure(name).sql or "")
@@ -40,7 +42,7 @@ class Terms:
             raise WarehouseError(f"There is no {name}, since its formula is no quotient.")
         return sides[1]
 
-    def value(self, axis: str, time: str | None) -> exp.Expr:
+    def value(self, axis: str, time: Time) -> exp.Expr:
         """What a filter compares. A record's name is a column of `records.named_rows(RECORD_NAME)`."""
         kind = self.kind(axis)
         if kind is Kind.DIMENSION:
@@ -52,7 +54,7 @@ class Terms:
         value = self.records.value(record.field)
         return exp.cast(banded(value, record.band), "double") if record.band else value
 
-    def key(self, axis: str, time: str | None) -> exp.Expr:
+    def key(self, axis: str, time: Time) -> exp.Expr:
         """What a breakdown groups by."""
         value = self.value(axis, time)
         return fragments.unless_blank(value) if self.kind(axis) is Kind.DIMENSION else value
@@ -68,10 +70,10 @@ class Terms:
     def dimension(self, name: str) -> exp.Column:
         return self.joins.member(self._registry.joins.dimensions(self._table)[name])
 
-    def time(self, column: str | None) -> exp.Column:
-        if column is None:
+    def time(self, time: Time) -> exp.Expr:
+        if time is None:
             raise WarehouseError(f"Table {self._table} has no `time` column.")
-        return self.column(column)
+        return self.column(time) if isinstance(time, str) else time.copy()
 
     def column(self, name: str) -> exp.Column:
         return self.joins.column(name)

@@ -1,12 +1,12 @@
 """A measure or an aggregate of a field: the teams' own figures, and the zeros that they leave out."""
 
-from dataclasses import replace
 from functools import cache
 
 from postroom.plans import timeline
 from postroom.plans.context import Context
-from postroom.plans.figures import At, Delivery, Figure, Frame, Key, Series, divide
-from postroom.plans.units import accrues, unit_of
+from postroom.plans.figures import At, Delivery, Figure, Frame, Key, Series
+from postroom.plans.operators.formula import days_of, derive
+from postroom.plans.units import accrues
 from postroom.schemas.plan import Leaf, Measure
 
 
@@ -22,28 +22,20 @@ def measure(expr: Leaf, frame: Frame, context: Context) -> Series:
             context.lack_rows(frame.axes, expr)
         return Series(expr, frame, is_known=False, deliveries=deliveries)
     names = context.registry.parts_of(expr.name)
-    parts = [_delivered(name, each, frame, context) for name, each in zip(names, deliveries, strict=True)]
+    parts = {name: _delivered(name, each, frame, context) for name, each in zip(names, deliveries, strict=True)}
     keys = dict.fromkeys(key for each in deliveries for key in each.cells)
     series = Series(expr, frame, keys, deliveries=deliveries)
-    if len(parts) == 1:
-        series.at = parts[0]
+    if expr.name in parts:
+        series.at = parts[expr.name]
     elif context.may_combine(deliveries):
-        series.at = _quotient(expr, parts[0], parts[1], unit_of(expr, context.registry))
+        derive(series, expr.name, parts, context)
     return series
-
-
-def _quotient(expr: Leaf, numerator: At, denominator: At, unit: str) -> At:
-    @cache
-    def at(key: Key) -> Figure | None:
-        figure = divide("value", numerator(key), denominator(key), unit)
-        return figure and replace(figure, measure=expr.name)
-
-    return at
 
 
 def _delivered(name: str, delivery: Delivery, frame: Frame, context: Context) -> At:
     """Within its table's dates, a sum or a count with no records is zero."""
-    if not accrues(Measure(name), context.registry):
+    timed = context.registry.derivations.timed.get(name)
+    if not accrues(Measure(timed.measure if timed else name), context.registry):
         return delivery.cells.get
     unit = context.registry.measure(name).unit
 
@@ -60,7 +52,7 @@ def _is_covered(name: str, delivery: Delivery, frame: Frame, key: Key, context: 
     if not context.registry.is_dated(name):
         return True
     if days := context.source.dates(name):
-        return timeline.is_covered(frame, key, days)
+        return timeline.is_covered(frame, key, days_of(name, days, context.registry))
     # No catalog gives the dates, so they are taken to be those of the rows that came.
     if not frame.timeline:
         return bool(delivery.cells)
