@@ -28,6 +28,12 @@ bench: .venv/installed-dev .tools/peers/installed
 	.tools/peers/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
+# So has MetricFlow, against which the tests check what `postroom init --dbt` drafts.
+.tools/metricflow/installed: tests/dbt/requirements.txt
+	$(PYTHON) -m venv .tools/metricflow
+	.tools/metricflow/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
 chaos: .venv/installed
 	$(BIN)/python -m benchmarks.chaos
 

@@ -12,14 +12,24 @@ from postroom.errors import PostroomError
 
 
 def init(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV, Parquet or xlsx files.")],
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="CSV, Parquet or xlsx files.")] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="[FILE:]OPTION=VALUE", help="How to read the files, or one of them."),
     ] = None,
     registry: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = options.DEFAULT_REGISTRY,
+    dbt: Annotated[Path | None, typer.Option(metavar="DIR", help="A built dbt project, in place of files.")] = None,
 ) -> None:
-    """Draft semantic.yaml from data files."""
+    """Draft semantic.yaml from data files or a dbt project."""
+    would_be_read = Path(os.environ.get("POSTROOM_REGISTRY") or options.DEFAULT_REGISTRY)
+    where = [] if registry == would_be_read else ["--registry", str(registry)]
+    if dbt and not (files or settings):
+        from postroom.cli.init_dbt import init_from_dbt
+
+        init_from_dbt(dbt, registry, where)
+        return
+    if dbt or not files:
+        raise typer.BadParameter("Give either data files, with any --set, or --dbt DIR.")
     from postroom.warehouse.drafting import draft
     from postroom.warehouse.files.profile import profile
 
@@ -42,8 +52,6 @@ def init(
         raise PostroomError(f"Cannot write {registry}: {error.strerror}.") from error
     for warning in drafted.warnings:
         options.note(warning)
-    would_be_read = Path(os.environ.get("POSTROOM_REGISTRY") or options.DEFAULT_REGISTRY)
-    where = [] if registry == would_be_read else ["--registry", str(registry)]
     typer.echo(f"Wrote {registry}. Its comments say what was guessed. Try:")
     typer.echo(f"  {shlex.join(['postroom', 'ask', drafted.question, *where])}")
 

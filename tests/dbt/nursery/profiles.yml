@@ -1,0 +1,4 @@
+nursery:
+  target: dev
+  outputs:
+    dev: {type: duckdb, path: nursery.duckdb}
