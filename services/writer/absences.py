@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from postroom.plans.evaluate import Result
 from postroom.plans.figures import Series, Table
-from postroom.schemas.plan import Leaf, Names, Number
-from postroom.services.writer.shapes import subject_of, tests_of
+from postroom.schemas.plan import Along, Arith, Leaf, Names, Number, Over
+from postroom.services.writer.shapes import has_figures, subject_of, tests_of
 from postroom.services.writer.words import Words, sentence
 
 _WORKED_OUT_BESIDE = ("amount", "percent", "whole")
@@ -22,6 +22,29 @@ def false_premise(result: Result, words: Words) -> list[str]:
     return [] if holds else [f"The figures do not show a {move} in {words.name(subject_of(whole))}."]
 
 
+def not_worked_out(result: Result, words: Words) -> list[str]:
+    """The arithmetic that has no figure, though some of what it is made from has. The reason is given apart."""
+    table = result.table
+    if not table.is_known or tests_of(table):
+        return []
+    return [
+        sentence(words.name(column), words.scope(column.frame.scope), "cannot be worked out", _too_few(column, words))
+        for column in table.columns
+        if isinstance(column.expr, Arith | Over | Along)
+        and column.is_known
+        and not any(map(column.at, table.keys))
+        and any(map(has_figures, _sources(column)))
+    ]
+
+
+def _too_few(column: Series, words: Words) -> str:
+    return (
+        f"from so few whole {words.row_kind((axis,), 2)}"
+        if isinstance(column.expr, Along) and (axis := column.frame.timeline)
+        else ""
+    )
+
+
 def no_data(result: Result, words: Words) -> list[str]:
     """The measures, or else the names asked for, that have no figure."""
     table = result.table
@@ -33,7 +56,7 @@ def no_data(result: Result, words: Words) -> list[str]:
 def _measures_lacking(table: Table, words: Words) -> list[str]:
     by_scope: dict[str, list[Series]] = defaultdict(list)
     for series in (source for column in table.columns for source in _sources(column)):
-        if series.is_known and not any(map(series.found, series.keys)):
+        if series.is_known and not has_figures(series):
             by_scope[words.scope(series.frame.scope)].append(series)
     return [sentence("There is no data on", words.names(lacking, "or"), scope) for scope, lacking in by_scope.items()]
 

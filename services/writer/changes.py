@@ -74,9 +74,11 @@ class Comparison:
         """To follow the new figure."""
         if self.change.value == 0:
             return f", the same as the {self.baseline}"
+        # Against none, the amount would only repeat the other figure.
+        has_both = not any(side.is_absent for side in self.change.of)
         if self.is_over_time:
-            return f", {self.movement} from {self.baseline}"
-        if self.change.of[1].is_absent:
+            return f", {self.movement if has_both else self.way} from {self.baseline}"
+        if not has_both:
             return f", against {self.baseline}"
         more, less = ("more", "fewer") if self._words.counted(self.new.expr) else ("higher", "lower")
         return f", {self._amount} {more if self.change.value > 0 else less} than the {self.baseline}"

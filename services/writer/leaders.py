@@ -24,16 +24,16 @@ class Leaders:
         self._top, self._conditions = ranking_of(table), conditions(table, words)
         self._place = ordinal(self._top.skip + 1) if self._top and self._top.skip else ""
 
-    def leader(self, ranking: Series, direction: Direction) -> Claim | None:
-        """None if no named row has a figure."""
+    def leader(self, ranking: Series, direction: Direction) -> list[Claim]:
+        """Nothing if no named row has a figure."""
         keys = self._table.keys if self._top else _highest_first(ranking, self._table.keys)
         key = next(filter(self._is_named, keys), None)
         if key is None or not (figure := ranking.found(key)):
-            return None
+            return []
         if "amount" in ranking.parts:
             movers = Movers(self._table, ranking, self._words)
             is_plain = self._names_them_all(ranking) and not self._conditions
-            return (movers.all_named(direction) if is_plain else None) or movers.first(key, direction, self._place)
+            return [(is_plain and movers.all_named(direction)) or movers.first(key, direction, self._place)]
         # Among shares of one whole, the largest share is the largest part.
         said = ranking.parts["part"] if isinstance(ranking.expr, Share) and ranking.expr.across else ranking
         if self._table.total_rows == 1:
@@ -44,7 +44,7 @@ class Leaders:
             text = self._commonest(table, key, figure, direction)
         else:
             text = self._first(said, key, direction, follows_nameless=key != keys[0])
-        return Claim(text, topic=said.frame.scope)
+        return [Claim(text, topic=said.frame.scope)]
 
     def figures_of(self, key: Key) -> str:
         """To end a sentence that names the row: ", with revenue of USD 5"."""

@@ -7,11 +7,11 @@ from postroom.plans.describe import join
 from postroom.plans.evaluate import Evaluation, Result
 from postroom.plans.figures import Key, Table
 from postroom.schemas.plan import Leaf, Number
-from postroom.services.writer.absences import false_premise, no_data
+from postroom.services.writer.absences import false_premise, no_data, not_worked_out
 from postroom.services.writer.analysis import Analysis
 from postroom.services.writer.claims import Claim, Passage
 from postroom.services.writer.sentences import Sentences
-from postroom.services.writer.shapes import is_limited, tables_of
+from postroom.services.writer.shapes import has_figures, is_limited, subject_of, tables_of
 from postroom.services.writer.statements import statements
 from postroom.services.writer.tables import markdown
 from postroom.services.writer.words import Words, sentence
@@ -60,19 +60,27 @@ def _claims(result: Result, evaluation: Evaluation, words: Words) -> list[Claim]
 
 
 def _passage(result: Result, claims: list[Claim], words: Words) -> Passage:
+    if result.verdict is not None:
+        return _with_verdict(result, claims, words)
+    opening = join(*false_premise(result, words), *not_worked_out(result, words))
+    lacking, asked = join(*dict.fromkeys(no_data(result, words))), subject_of(result.table.columns[0])
+    # If it is the figure asked for that has no data, to say so is the answer.
+    if isinstance(asked.expr, Leaf) and not has_figures(asked):
+        return Passage(claims, join(opening, lacking))
+    return Passage(claims, opening, lacking)
+
+
+def _with_verdict(result: Result, claims: list[Claim], words: Words) -> Passage:
     """Yes or no comes before the figures that show it, and a number that the asker gave comes after them."""
-    test, holds, table = result.show.whether, result.verdict, result.table
-    premise = false_premise(result, words)
-    if test is None or holds is None or result.sides is None:
-        return Passage(claims, join(*premise), join(*dict.fromkeys(no_data(result, words))))
-    opening, closing = join("Yes." if holds else "No.", *premise), no_data(result, words) if table.rows else []
+    assert result.show.whether and result.sides, "a verdict is of a test"
+    test, holds, table, left = result.show.whether, result.verdict, result.table, result.sides[0]
+    opening = join("Yes." if holds else "No.", *false_premise(result, words))
     if not (claims or table.rows):
         names, scope = words.names(table.columns, "or"), words.scope(table.frame.scope)
         return Passage([Claim(join("there is no record of", names, scope))], opening)
-    if isinstance(test.right, Number) and test.right.value and (figure := result.sides[0].found()):
-        subject = (
-            "That" if len(table.columns) == 1 and not result.sides[0].parts else f"The {words.name(result.sides[0])}"
-        )
+    closing = no_data(result, words) if table.rows else []
+    if isinstance(test.right, Number) and test.right.value and (figure := left.found()):
+        subject = "That" if len(table.columns) == 1 and not (left.parts or table.rows) else f"The {words.name(left)}"
         bar = display(test.right.value, figure.unit, exact=True)
         closing = [sentence(subject, "is" if holds else "is not", _THAN[test.comparator], bar), *closing]
     return Passage(_led_by(claims[0], claims[1:]) if claims else [], opening, join(*closing))

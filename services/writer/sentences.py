@@ -6,15 +6,15 @@ from postroom.language.describe import ordinal
 from postroom.language.display import listing
 from postroom.plans.describe import join
 from postroom.plans.evaluate import Evaluation
-from postroom.plans.figures import Table
-from postroom.plans.units import direction_of
+from postroom.plans.figures import Series, Table
+from postroom.plans.units import direction_of, is_level
 from postroom.schemas.plan import Along, Change, Leaf, Over, Top
 from postroom.schemas.query import MAX_ROWS
 from postroom.services.writer.claims import Claim, Role
 from postroom.services.writer.conditions import conditions, conditions_in_scope, has_own_periods
 from postroom.services.writer.leaders import MOST_LEADERS, Leaders, of_total
 from postroom.services.writer.movers import Movers
-from postroom.services.writer.shapes import lists_records, ranking_of, subject_of, tests_of
+from postroom.services.writer.shapes import has_figures, lists_records, ranking_of, subject_of, tests_of
 from postroom.services.writer.statements import rows_summed, statements, there_were, totals
 from postroom.services.writer.trends import Trend
 from postroom.services.writer.words import Words, shown
@@ -44,12 +44,12 @@ class Sentences:
         table, frame, words = self._table, self._frame, self._words
         if lists_records(frame) or (table.total_rows == 1 and not self._is_tested):
             return []
+        # Over time, a level's total is only its last row.
+        wholes = [each for each in table.totals if not (frame.timeline and is_level(each.expr, words.registry))]
         if any(map(frame.scope.kept, frame.axes)):
-            return totals(table.totals, words, "taken together", frame.axes)
+            return totals(wholes, words, "taken together", frame.axes)
         is_a_selection = not self._is_whole and len(frame.axes) == 1
-        return totals(
-            table.totals, words, f"across all {words.row_kind(frame.axes, 2)}" if is_a_selection else "overall"
-        )
+        return totals(wholes, words, f"across all {words.row_kind(frame.axes, 2)}" if is_a_selection else "overall")
 
     def _claim(self, *words: str, role: Role = "answer") -> Claim:
         """After a sentence that names two periods, the next must say which is its own."""
@@ -63,24 +63,24 @@ class Sentences:
         if top and top.limit and top.per:
             return [self._leaders_of_groups(top), *self.overall()]
         if self._is_tested and not (top and top.limit):
-            opening = self._passed()
+            opening = [self._passed()]
         elif top and top.by:
             direction = direction_of(top.end, top.by, self._words.registry)
             opening = self._leaders.leader(self._table.deciders[top.by], direction) or self._listed()
         else:
             return []
-        return [opening, *self._together(), *self._averages(), *self.overall()]
+        return [*opening, *self._together(), *self._averages(), *self.overall()]
 
     def _breakdown(self) -> list[Claim]:
         frame, column = self._frame, self._column
         if frame.timeline and not lists_records(frame):
             if len(frame.axes) == 1 and self._is_whole:
-                return self._trend.of(column) or [self._listed()]
+                return self._trend.of(column) or self._listed()
             whole = statements(self._table.totals, self._words)
-            return [*whole, self._listed("detail" if whole else "answer")]
+            return [*whole, *self._listed("detail" if whole else "answer")]
         if isinstance(column.expr, Change):
             return self._moves()
-        return [self._leaders.leader(column, "desc") or self._listed(), *self.overall(), *self._other_leaders()]
+        return [*(self._leaders.leader(column, "desc") or self._listed()), *self.overall(), *self._other_leaders()]
 
     def _moves(self) -> list[Claim]:
         """How the whole changed, then the row that moved most the same way, and the one that went most against it."""
@@ -89,7 +89,7 @@ class Sentences:
             fell = bool(whole and whole[0].move and whole[0].move.amount < 0)
             ends = Movers(self._table, self._column, self._words).both_ends(rises_first=not fell)
         if not whole:
-            return [replace(ends[0], role="answer"), *ends[1:]] if ends else [self._listed()]
+            return [replace(ends[0], role="answer"), *ends[1:]] if ends else self._listed()
         return [whole[0], *ends, *whole[1:]]
 
     def _other_leaders(self) -> list[Claim]:
@@ -97,7 +97,7 @@ class Sentences:
         if not (self._is_whole and 1 < len(self._keys) <= MAX_ROWS):
             return []
         others = (each for each in self._table.columns if each is not self._column and isinstance(each.expr, Leaf))
-        return [replace(claim, role="extra") for each in others if (claim := self._leaders.leader(each, "desc"))]
+        return [replace(claim, role="extra") for each in others for claim in self._leaders.leader(each, "desc")]
 
     def _no_rows(self) -> list[Claim]:
         words, top, axes = self._words, self._top, self._frame.axes
@@ -108,15 +108,16 @@ class Sentences:
             return [self._claim("no", words.row_kind(axes), *parts)]
         return [self._claim(there_were(0, axes, words), which)] if self._is_tested else []
 
-    def _listed(self, role: Role = "answer") -> Claim:
+    def _listed(self, role: Role = "answer") -> list[Claim]:
         """For rows of which no one is the answer."""
-        words, frame, subject = self._words, self._frame, subject_of(self._column)
-        article = "the" if isinstance(self._column.expr, Along) else ""
-        names, breakdown = join(article, words.names(self._table.columns)), listing(list(map(words.axis, frame.axes)))
-        when, which = words.when(frame.scope) or words.dates(subject), conditions(self._table, words)
-        text = join("the table gives", names, words.filters(subject.frame.scope), "by", breakdown, when, which)
-        brief = join("the table gives", names, "by", breakdown, which) if subject.frame.scope == frame.scope else ""
-        return replace(self._claim(text, role=role), brief=brief)
+        words, frame = self._words, self._frame
+        if not (tabled := [each for column in self._table.columns for each in _tabled(column)]):
+            return []
+        first, breakdown = tabled[0], listing(list(map(words.axis, frame.axes)))
+        subject = join("the table gives", "the" if isinstance(first.expr, Along) else "", words.names(tabled))
+        when, which = words.when(frame.scope) or words.dates(first), conditions(self._table, words)
+        claim = self._claim(subject, words.filters(first.frame.scope), "by", breakdown, when, which, role=role)
+        return [replace(claim, brief=join(subject, "by", breakdown, which) if first.frame.scope == frame.scope else "")]
 
     def _first_or_last(self, top: Top) -> Claim:
         words, frame, key = self._words, self._frame, self._keys[0]
@@ -168,8 +169,15 @@ class Sentences:
         if len({series.frame.scope for series, _, _ in sums}) != 1:
             return []
         first, count = sums[0][0], len(self._keys)
-        quantities = listing([words.quantity(series, total) + of_total(share) for series, total, share in sums])
+        clauses = listing([words.clause(series, total) + of_total(share) for series, total, share in sums])
         has_nameless = any(None in key for key in self._keys)
         rows = "rows shown" if has_nameless else f"{count:,} {words.row_kind(self._frame.axes, count)}"
-        brief = f"together, the {rows} had {quantities}"
-        return [Claim(join(brief, words.scope_of(first)), "detail", topic=first.frame.scope, brief=brief)]
+        text = f"{join('for the', rows, 'together', words.scope_of(first))}, {clauses}"
+        return [Claim(text, "detail", topic=first.frame.scope, brief=f"for the {rows} together, {clauses}")]
+
+
+def _tabled(series: Series) -> list[Series]:
+    """What the table gives for a column: its figures or, if it has none, those that it is worked out from."""
+    if has_figures(subject := subject_of(series)):
+        return [subject]
+    return [each for name in ("of", "left", "right") if name in subject.parts for each in _tabled(subject.parts[name])]

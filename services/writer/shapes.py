@@ -44,6 +44,10 @@ def operands_of(series: Series) -> list[Series]:
     return [*operands_of(series.parts["left"]), *operands_of(series.parts["right"])]
 
 
+def has_figures(series: Series) -> bool:
+    return any(map(series.found, series.keys))
+
+
 def parts_of(series: Series) -> Iterator[Series]:
     """The series and all that it is worked out from."""
     yield series

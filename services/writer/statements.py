@@ -32,7 +32,11 @@ def totals(columns: list[Series], words: Words, opening: str, axes: tuple[str, .
     claims += [claim for column in columns if not _is_plain(column) for claim in _worked_out(column, words)]
     return [
         replace(
-            claim, role="detail", text=_after(opening, claim.text), brief=claim.brief and _after(opening, claim.brief)
+            claim,
+            role="detail",
+            link="none" if claim.link == "and" else claim.link,
+            text=_after(opening, claim.text),
+            brief=claim.brief and _after(opening, claim.brief),
         )
         for claim in dict.fromkeys(claims)
     ]

@@ -49,5 +49,6 @@ class Trend:
         ends = (pick(full, key=lambda key: full[key].value) for pick in (min, max))
         low, high = (f"{shown(full[key])} {words.at_row(self._frame, key)}" for key in ends)
         kind = join("full" if len(full) < len(dated) else "", words.row_kind(self._frame.axes))
-        name, extent, scope = f"by {kind}, {words.name(series)}", f"ranged from {low} to {high}", series.frame.scope
-        return [Claim(join(name, words.filters(scope), extent), role, topic=scope, brief=join(name, extent))]
+        name, scope, extent = words.name(series), series.frame.scope, f"ranged from {low} to {high}"
+        text = join(join("by", kind, words.when(scope)) + ",", name, words.filters(scope), extent)
+        return [Claim(text, role, topic=scope, brief=f"by {kind}, {name} {extent}")]

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from postroom.language.calendar import EARLIEST
+from postroom.language.calendar import days_in
 from postroom.language.describe import describe_filters, during, period_name, preposition, usual_name, value_name
 from postroom.language.display import RATES, display, is_currency, listing, plural
 from postroom.plans.describe import join, name_of
@@ -182,7 +182,7 @@ class Words:
         measures = [leaf.name for leaf in leaves_of(series.expr)]
         over_time = {registry.measure(name).over_time for name in measures}
         is_latest = over_time == {"last"} and isinstance(series.expr, Leaf | Arith) and not frame.timeline
-        if is_latest and (period is None or period.start <= EARLIEST):
+        if is_latest and (period is None or days_in(period) > 1):
             return join("at the last count", self.when(frame.scope))
         if period is None:
             is_whole = over_time == {"sum"} and all(map(registry.is_dated, measures))

@@ -195,6 +195,15 @@ async def test_money_per_thing_is_money(shop):
     assert lead(answer).startswith("Freight per order was USD 21.43 across all dates, with freight of USD 150 and 7")
 
 
+async def test_a_divisor_with_no_data_did_not_come_to_zero(shop):
+    answer = await shop.ask(show(arithmetic("revenue / fines"), period=FEBRUARY, product=["Rooibos"]))
+    assert lead(answer) == (
+        "Revenue divided by fines for Rooibos in February 2025 cannot be worked out. "
+        "Revenue for Rooibos came to USD 100 in February 2025. There is no data on fines for Rooibos in February 2025."
+    )
+    assert "zero" not in answer.text
+
+
 async def test_nothing_is_divided_by_zero_or_across_currencies(shop):
     answer = await shop.ask(show(arithmetic("revenue / fines"), period=JANUARY))
     assert values(answer, "ratio") == []

@@ -82,7 +82,7 @@ async def test_a_distinct_total_is_not_the_sum_of_the_rows(shop):
 
 async def test_a_level_is_the_last_days(shop):
     answer = await shop.ask(show("stock", period=FEBRUARY))
-    assert lead(answer) == "Stock stood at 55 tins in February 2025."
+    assert lead(answer) == "Stock stood at 55 tins at the last count in February 2025."
     assert "the level on the last day with data" in answer.text
 
 

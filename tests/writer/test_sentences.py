@@ -39,7 +39,7 @@ OPENINGS = {
         Along("rolling", REVENUE, 2), "month", YEAR
     ),
     "There were 2 products with revenue above the average revenue per product across all dates: Sencha and Oolong. "
-    "Together, the rows shown had revenue of USD 1,700. "
+    "For the rows shown together, revenue came to USD 1,700. "
     "The average revenue per product was USD 433.33, over the 3 products with data.": show(
         "revenue", "product", having=[("revenue", ">", over("mean", "revenue", "product"))]
     ),

@@ -22,7 +22,7 @@ def arithmetic(expr: Arith, frame: Frame, context: Context) -> Series:
 
     if not _is_in_one_currency(expr, context):
         return Series.made_of(expr, frame, nothing, left=left, right=right)
-    if expr.operator in "/%" and not frame.axes and (whole := right.at(())) and abs(whole.value) < RESIDUE:
+    if expr.operator in "/%" and not frame.axes and (whole := right.found()) and abs(whole.value) < RESIDUE:
         context.remark(
             f"{context.name(expr.left)} cannot be divided by {context.name(expr.right)}, which came to zero."
         )
