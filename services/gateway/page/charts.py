@@ -11,16 +11,18 @@ from typing import Literal
 from postroom.language.calendar import bucket
 from postroom.language.describe import describe_filters, period_name
 from postroom.language.display import display, listing
-from postroom.plans.units import adds_up, is_distinct, is_level
+from postroom.plans.describe import name_of
+from postroom.plans.units import adds_up, is_distinct, is_level, unit_of_difference
 from postroom.schemas.answer import Answer
 from postroom.schemas.axes import TIMELINES, is_of_dates
 from postroom.schemas.base import Value
 from postroom.schemas.plan import Chart as Form
-from postroom.schemas.plan import Plan, Show, Top, layers_of, leaves_of
+from postroom.schemas.plan import Plan, Show, Top, core_of, layers_of, leaves_of
 from postroom.schemas.query import Fact
 from postroom.schemas.registry import Registry
 from postroom.services.gateway.page.columns import Column, Names, plan_of, values_of, worked_out
 from postroom.services.gateway.page.positions import is_numeric, is_ordered, label_of, positions
+from postroom.services.gateway.page.waterfall import steps_of
 
 MAX_CHARTS = 4
 MAX_SERIES = 8
@@ -40,7 +42,8 @@ class Series(Value):
 class Chart(Value):
     kind: Literal["trend", "ranking"]
     """Whether the labels run in their own order, as months and bands do, or in the Answer's."""
-    form: Form
+    form: Form | Literal["waterfall"]
+    """A waterfall's first and last values are levels, and those between them are steps."""
     title: str
     unit: str
     labels: list[str]
@@ -53,6 +56,8 @@ class Chart(Value):
 
 def charts_of(answer: Answer, registry: Registry, today: date) -> list[Chart]:
     plan = plan_of(answer, registry)
+    if any(show.explain for show in plan):
+        return _waterfall(answer, plan, registry)
     # Scopes that differ only in their filters or period are compared on one axis.
     groups: dict[object, list[Column]] = {}
     for column in _charted(answer, plan, registry):
@@ -61,6 +66,27 @@ def charts_of(answer: Answer, registry: Registry, today: date) -> list[Chart]:
     for columns in groups.values():
         charts += _Drawing(answer, _show_of(columns[0], plan), registry, today).charts(columns)
     return charts[:MAX_CHARTS]
+
+
+def _waterfall(answer: Answer, plan: Plan, registry: Registry) -> list[Chart]:
+    if not (steps := steps_of(answer, plan, registry)) or plan[0].chart == "table":
+        return []
+    facts = [step.fact for step in steps]
+    shown = [display(fact.value, _unit_of(fact, facts[0]), signed=fact.kind == "contribution") for fact in facts]
+    return [
+        Chart(
+            kind="ranking",
+            form="waterfall",
+            title=f"Where the change in {name_of(core_of(plan[0].columns[0]), registry)} lies",
+            unit=facts[0].unit,
+            labels=[step.label for step in steps],
+            series=[Series(name="", values=[fact.value for fact in facts], shown=shown)],
+        )
+    ]
+
+
+def _unit_of(step: Fact, level: Fact) -> str:
+    return unit_of_difference(level.unit) if step.kind == "contribution" else level.unit
 
 
 def _charted(answer: Answer, plan: Plan, registry: Registry) -> list[Column]:
@@ -151,7 +177,8 @@ class _Drawing:
         return _bars(title, column, [label_of(axis, row, self.registry) for row in rows], series)
 
     def _as_wished(self, chart: Chart, columns: list[Column]) -> Chart:
-        wish = self.show.chart or chart.form
+        if (wish := self.show.chart) is None:
+            return chart
         if wish in ("pie", "stacked bar") and not self._are_parts(chart, columns, wish):
             return chart.model_copy(update={"note": f"A {wish} chart does not fit these figures."})
         return chart.model_copy(update={"form": wish})

@@ -4,7 +4,8 @@ import { h } from "./dom.js";
 
 const drawn = new Map();
 
-const TYPES = { line: "line", area: "line", bar: "bar", "stacked bar": "bar", histogram: "bar", pie: "pie" };
+const TYPES = { line: "line", area: "line", pie: "pie" };
+const typeOf = ({ form }) => TYPES[form] ?? "bar";
 
 export function figure(stored) {
   // A chart that an earlier release left in this browser has no form.
@@ -16,13 +17,34 @@ export function figure(stored) {
   frame.style.height = `${(liesFlat(chart) ? bars + 36 : 210) + (chart.series.length > 1 ? 36 : 0)}px`;
   import("./vendor/chart.umd.min.js").then(() => draw(canvas, chart));
   const unit = ["percent", "count", "ratio", ""].includes(chart.unit) ? "" : ` (${chart.unit})`;
-  const note = [chart.unfinished && "The last period is not over.", chart.note].filter(Boolean).join(" ");
+  const note = [
+    chart.unfinished && "The last period is not over.",
+    floorOf(chart) && "The axis does not start at zero.",
+    chart.note,
+  ]
+    .filter(Boolean)
+    .join(" ");
   return h("figure", { class: chart.kind }, h("figcaption", {}, chart.title + unit, note && h("span", {}, note)), frame);
 }
 
 /** A ranking's bars lie flat, so that there is room for their names. */
 function liesFlat({ kind, form }) {
-  return kind === "ranking" && ["bar", "stacked bar"].includes(form);
+  return kind === "ranking" && ["bar", "stacked bar", "waterfall"].includes(form);
+}
+
+/** Where each of a waterfall's bars starts and ends. */
+function spans(values) {
+  let level = 0;
+  return values.map((value, index) => (index === values.length - 1 ? [0, value] : [level, (level += value)]));
+}
+
+/** Beside the whole amount a waterfall's steps would be slivers, so its axis starts a little below them. */
+function floorOf({ form, series }) {
+  if (form !== "waterfall") return undefined;
+  const levels = spans(series[0].values).map(([, end]) => end);
+  const floor = 2 * Math.min(...levels) - Math.max(...levels);
+  const step = 10 ** Math.floor(Math.log10(Math.max(...levels) - Math.min(...levels)));
+  return floor > step ? Math.floor(floor / step) * step : undefined;
 }
 
 /** Frees the charts that have left the page. */
@@ -42,7 +64,7 @@ function draw(canvas, chart) {
   if (!canvas.isConnected) return;
   const style = getComputedStyle(document.body);
   const colour = (name) => style.getPropertyValue(`--${name}`);
-  const type = TYPES[chart.form];
+  const type = typeOf(chart);
   const isFlat = liesFlat(chart);
   const stacked = chart.form === "stacked bar";
   Object.assign(Chart.defaults, { color: colour("muted"), locale: "en", animation: false, maintainAspectRatio: false });
@@ -53,6 +75,7 @@ function draw(canvas, chart) {
   const figures = {
     // An amount is seen against zero. A rate's movement would vanish there.
     beginAtZero: chart.form !== "line" || !["percent", "ratio"].includes(chart.unit),
+    min: floorOf(chart),
     stacked,
     border: { display: false },
     grid: { color: colour("line"), drawTicks: false },
@@ -92,9 +115,10 @@ function draw(canvas, chart) {
     type,
     data: {
       labels: chart.labels,
-      datasets: chart.series.map((series, index) =>
-        type === "pie" ? slices(series, seriesColour) : dataset(chart, series, seriesColour(index)),
-      ),
+      datasets: chart.series.map((series, index) => {
+        if (chart.form === "waterfall") return steps(series, seriesColour, colour("muted"));
+        return type === "pie" ? slices(series, seriesColour) : dataset(chart, series, seriesColour(index));
+      }),
     },
     options: { ...(type === "pie" ? {} : axes), plugins: { legend, tooltip } },
   });
@@ -110,10 +134,16 @@ function slices({ values }, colourOf) {
   return { data: values, backgroundColor: values.map((_, index) => colourOf(index)), borderWidth: 0 };
 }
 
+function steps({ values }, colourOf, levelColour) {
+  const isLevel = (index) => index === 0 || index === values.length - 1;
+  const colours = values.map((value, index) => (isLevel(index) ? levelColour : colourOf(value < 0 ? 1 : 0)));
+  return { data: spans(values), backgroundColor: colours, categoryPercentage: 0.76, minBarLength: 2 };
+}
+
 function dataset(chart, { name, values }, colour) {
   const common = { label: name, data: values, backgroundColor: colour, borderColor: colour };
   if (chart.form === "histogram") return { ...common, categoryPercentage: 1, barPercentage: 0.98 };
-  if (TYPES[chart.form] === "bar") return { ...common, borderRadius: 3, categoryPercentage: 0.76 };
+  if (typeOf(chart) === "bar") return { ...common, borderRadius: 3, categoryPercentage: 0.76 };
   const isAlone = (index) => values[index - 1] == null && values[index + 1] == null;
   return {
     ...common,
