@@ -93,6 +93,8 @@ class _Search:
 
     def _evades_a_doubt(self, parse: Match) -> bool:
         """A doubt about the most preferred parse is not settled by cutting the question in two."""
+        if isinstance(self.stop, Doubt) and self.stop.is_firm and self.stopped:
+            return parse.cost > self.stopped.cost
         first = self._parses[0]
         is_in_doubt = isinstance(self.stop, Doubt) and bool(self.stop.ways) and self.stopped is first
         return is_in_doubt and times("clauses", parse.cost) > times("clauses", first.cost)

@@ -7,6 +7,7 @@ from postroom.plans.lower import lower
 from postroom.plans.version1 import wholes_of, with_plan
 from postroom.registry.ownership import Decision, decide
 from postroom.schemas.answer import Missing, Route
+from postroom.schemas.axes import WEIGHT
 from postroom.schemas.plan import Plan
 from postroom.schemas.query import MAX_TASK_ROWS, Query
 from postroom.schemas.reading import Reading
@@ -42,7 +43,7 @@ def route_plan(plan: Plan, reading: Reading, registry: Registry, home: str | Non
         requests += _requests(scope, query, parts, may_select, deciding, registry)
     routing = Routing(
         route=_route(list(decisions.values()), list(refusals.values())),
-        missing=[Missing(what=name, why=f"{why}.") for name, why in refusals.items()],
+        missing=[Missing(what=name, why=f"{why}.") for name, why in refusals.items() if not name.startswith(WEIGHT)],
         queries=[each.query for each in lowered],
         wholes=wholes_of(reading, lowered),
         requests=requests,

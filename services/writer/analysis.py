@@ -23,6 +23,7 @@ class Analysis:
     def __init__(self, findings: Findings, registry: Registry, coverage: Coverage) -> None:
         self._registry, self._routing, self._reading = registry, findings.plan, findings.reading
         self._evidence = evidence = gather(self._routing, findings.replies, registry)
+        self.home = findings.turn.team
         self.texts, self.unconfirmed = evidence.texts, evidence.unconfirmed
         self.events = {"reply_faults": ",".join(sorted(evidence.faults))} if evidence.faults else {}
         self.plan = plan_of(self._reading, registry)
@@ -33,7 +34,9 @@ class Analysis:
 
     @cached_property
     def facts(self) -> list[Fact]:
-        return facts_of(self._tables, [side for result in self.results for side in result.sides or ()])
+        sides = [side for result in self.results for side in result.sides or ()]
+        explanations = [result.explanation for result in self.results if result.explanation]
+        return facts_of(self._tables, sides, [figure for each in explanations for figure in each.figures()])
 
     @cached_property
     def queries(self) -> list[Query]:

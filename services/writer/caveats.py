@@ -33,7 +33,7 @@ class Caveats:
         sentences = [capital(escape(remark)) for remark in self._evaluation.remarks]
         sources: list[Series] = []
         for result in analysis.results:
-            if result.show.premise:
+            if result.show.premise and not result.explanation:
                 sentences.append("The figures show what changed, not why.")
             for table in tables_of(result.table):
                 used = [part for series in (*table.columns, *table.deciders.values()) for part in parts_of(series)]

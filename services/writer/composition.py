@@ -5,7 +5,7 @@ from dataclasses import InitVar, dataclass, field
 
 from postroom.plans.describe import describe
 from postroom.schemas.answer import Answer, Choice, Missing, Usage
-from postroom.schemas.memory import REMEMBERED_ROWS, Hop
+from postroom.schemas.memory import REMEMBERED_ROWS, Hop, Memory
 from postroom.schemas.paths import Journey
 from postroom.schemas.plan_json import encode
 from postroom.schemas.reading import Reading
@@ -46,7 +46,7 @@ class Composition:
     """The replies of teams that answered in words."""
     events: dict[str, str] = field(default_factory=dict)
     offers: str = ""
-    """Other readings of a question that was answered."""
+    """Other readings of a question that was answered, or the questions to ask next."""
     opening: list[str] = field(init=False)
     notes: list[str] = field(init=False)
 
@@ -69,7 +69,7 @@ class Composition:
             *self._replies(outcome),
             _prose(self.gaps),
             paragraph(" ".join([*map(escape, dict.fromkeys(self.notes)), *scope, *self.caveats])),
-            self.offers and f"To keep your last question's filters, choose:\n\n{self.offers}",
+            self.offers,
             _prose([*self.warnings, outcome.warning]),
         )
         written = {
@@ -101,13 +101,18 @@ class Composition:
         return [_REPLACED if is_replaced else "", *quotes, outcome.prose]
 
 
-def next_hop(findings: Findings, analysis: Analysis) -> Draft | None:
+def next_hop(findings: Findings, analysis: Analysis, words: Words, coverage: Coverage) -> Draft | None:
     """Asks again, now that a nested step has its names. The Answer stands only if front allows no more hops."""
     if not analysis.evaluation.newly_picked or analysis.events:
         return None
     reading = findings.reading.model_copy(update={"picked": findings.reading.picked | analysis.evaluation.newly_picked})
-    memory = findings.memory.model_copy(update={"hop": Hop(turn=findings.turn.id, reading=reading)})
     answer = findings.turn.answer("failed", _NO_TIME, route=findings.plan.route, usage=_usage(findings))
+    memory = findings.memory
+    # A "why" has an answer already, in single dimensions. The next hop only looks for pairs.
+    if len(analysis.plan) == len(analysis.results) == 1 and analysis.results[0].explanation:
+        so_far = with_figures(findings, analysis, words, coverage)
+        answer, memory = so_far.draft(Outcome()).answer, Memory.model_validate_json(so_far.memory)
+    memory = memory.model_copy(update={"hop": Hop(turn=findings.turn.id, reading=reading)})
     return Draft(
         turn=findings.turn, answer=answer, memory=memory.model_dump_json(), again=Journey(parts=[], usage=answer.usage)
     )
@@ -116,6 +121,10 @@ def next_hop(findings: Findings, analysis: Analysis) -> Draft | None:
 def with_figures(findings: Findings, analysis: Analysis, words: Words, coverage: Coverage) -> Composition:
     reading, registry, memory = findings.reading, words.registry, findings.memory
     report = write_report(analysis, words, covers_everything=reading.stands_alone)
+    choices, purpose = reading.choices, "To keep your last question's filters"
+    if report.explained and not choices:
+        choices, purpose = report.explained.listed(), "To look closer"
+        memory = report.explained.remembered_in(memory, analysis.plan)
     status = _status(findings, analysis)
     answer = findings.turn.answer(
         status,
@@ -123,7 +132,7 @@ def with_figures(findings: Findings, analysis: Analysis, words: Words, coverage:
         understood=describe(analysis.plan, registry),
         plan=reading.plan or encode(analysis.plan),
         read_by=reading.read_by,
-        choices=reading.choices,
+        choices=choices,
         route=findings.plan.route,
         queries=analysis.queries,
         facts=analysis.facts,
@@ -147,7 +156,7 @@ def with_figures(findings: Findings, analysis: Analysis, words: Words, coverage:
         caveats=Caveats(analysis, words, coverage).all(),
         texts=analysis.texts,
         events=analysis.events,
-        offers=_numbered(reading.choices),
+        offers=f"{purpose}, choose:\n\n{_numbered(choices)}" if choices else "",
     )
 
 

@@ -8,13 +8,13 @@ from postroom.schemas.plan import EVERYTHING, Leaf, Share
 from postroom.schemas.query import MAX_ROWS, Fact
 
 
-def facts_of(tables: Sequence[Table], compared: Sequence[Series]) -> list[Fact]:
-    """`compared` are the two sides of any question of yes or no."""
+def facts_of(tables: Sequence[Table], compared: Sequence[Series], explaining: Sequence[Figure]) -> list[Fact]:
+    """`compared` are the two sides of any question of yes or no. An explained table adds `explaining`."""
     cells = [
         (column, key) for table in tables if table.is_known for key in table.keys[:MAX_ROWS] for column in table.columns
     ]
     values = sorted((figure for cell in cells for figure in _values(*cell)), key=lambda figure: figure.query)
-    asked = dict.fromkeys(values)
+    asked = dict.fromkeys([*values, *(figure for figure in explaining if figure.kind == "value")])
     places = {figure: index for index, figure in enumerate(asked)}
     totals = [(total, ()) for table in tables for total in table.totals]
     supporting = [
@@ -22,6 +22,7 @@ def facts_of(tables: Sequence[Table], compared: Sequence[Series]) -> list[Fact]:
         *(figure for cell in (*totals, *cells) for figure in _worked_out(*cell)),
         *(figure for side in compared for figure in _worked_out(side, ())),
         *(figure for table in tables for figure in _beside_rows(table)),
+        *explaining,
     ]
     for figure in supporting:
         _place(figure, places)

@@ -26,9 +26,10 @@ class Writer:
             return self._worded(without_figures(findings))
         coverage = Coverage(self._registry, self._catalogs, findings.turn.team, findings.turn.today)
         analysis = Analysis(findings, self._registry, coverage)
-        if hop := next_hop(findings, analysis):
+        words = Words(self._registry, coverage)
+        if hop := next_hop(findings, analysis, words, coverage):
             return _sent(hop)
-        return self._worded(with_figures(findings, analysis, Words(self._registry, coverage), coverage))
+        return self._worded(with_figures(findings, analysis, words, coverage))
 
     async def _worded(self, composed: Composition) -> list[Message]:
         outcome = Outcome()

@@ -4,6 +4,7 @@ import re
 
 from postroom.registry.ownership import may_see_formula
 from postroom.schemas.answer import Answer
+from postroom.schemas.axes import WEIGHT
 from postroom.schemas.query import Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import Findings
@@ -23,6 +24,9 @@ _ARITHMETIC = {
     "running": "A running total starts on the first day of the period.",
     "rolling": "A rolling average is the mean of a row and those before it, all of them whole.",
     "none": "A sum or a count with no records, within its table's dates, is taken as zero.",
+    "contribution": "A row drives a change if it holds much of it, and strays from the other rows by more than noise.",
+    "mix": "The mix is what the rows' changing shares of the denominator did, and the rest is down to their own rates.",
+    "usual_change": "The typical move is the median size of the like moves before it.",
     "count": "The count is of the rows that passed, whether shown or not.",
 }
 _SUMMED_UP = "A model worded the answer, and code checked each of its figures."
@@ -52,7 +56,7 @@ def explain(findings: Findings, answer: Answer, registry: Registry) -> str | Non
             ]
     home, silent = findings.turn.team, {missing.what for missing in answer.missing}
     for name, team in computed.items():
-        if team not in silent:
+        if team not in silent and not name.startswith(WEIGHT):
             queries = [request.query for request in findings.plan.requests if name in request.query.measures]
             lines += [_source(name, team, home, registry), *_statements(name, team, queries, home, registry)]
     kinds = {fact.kind for fact in answer.facts}

@@ -5,11 +5,15 @@ from dataclasses import dataclass, field, replace
 from postroom.language.display import display
 from postroom.plans.describe import join
 from postroom.plans.evaluate import Evaluation, Result
+from postroom.plans.explaining.why import Why
 from postroom.plans.figures import Key, Table
 from postroom.schemas.plan import Leaf, Number
 from postroom.services.writer.absences import false_premise, no_data, not_worked_out
 from postroom.services.writer.analysis import Analysis
 from postroom.services.writer.claims import Claim, Passage
+from postroom.services.writer.explaining.overview import overview_in_words
+from postroom.services.writer.explaining.phrases import Explained
+from postroom.services.writer.explaining.why import why_in_words
 from postroom.services.writer.sentences import Sentences
 from postroom.services.writer.shapes import has_figures, is_limited, subject_of, tables_of
 from postroom.services.writer.statements import statements
@@ -25,6 +29,8 @@ class Report:
     rows: list[dict[str, str | None]] | None = None
     """Of the first breakdown, in the order shown."""
     has_all_rows: bool = False
+    explained: Explained | None = None
+    """The first "why" or overview, which says what to offer next."""
 
     def add(self, passage: Passage) -> None:
         self.passages.append(passage)
@@ -38,6 +44,11 @@ class Report:
 def write_report(analysis: Analysis, words: Words, *, covers_everything: bool) -> Report:
     report = Report()
     for result in analysis.results:
+        if explained := _explained(result, words, analysis.home):
+            report.passages += explained.passages
+            report.explained = report.explained or explained
+            report.rows = explained.rows if report.rows is None else report.rows
+            continue
         passage = _passage(result, _claims(result, analysis.evaluation, words), words)
         if table := next((table for table in tables_of(result.table) if table.rows and table.is_known), None):
             text, keys = markdown(table, words)
@@ -51,10 +62,16 @@ def write_report(analysis: Analysis, words: Words, *, covers_everything: bool) -
     return report
 
 
+def _explained(result: Result, words: Words, home: str | None) -> Explained | None:
+    if isinstance(result.explanation, Why):
+        return why_in_words(result, result.explanation, words, home)
+    return overview_in_words(result.show, result.explanation, words) if result.explanation else None
+
+
 def _claims(result: Result, evaluation: Evaluation, words: Words) -> list[Claim]:
     table, *summed_up = tables_of(result.table)
     if table.rows:
-        return Sentences(table, evaluation, words).all(asks_why=result.show.premise is not None)
+        return Sentences(table, evaluation, words).all()
     overall = Sentences(summed_up[0], evaluation, words).overall() if len(summed_up) == 1 else []
     return [*statements(table.columns, words), *overall]
 

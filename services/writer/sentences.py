@@ -30,13 +30,11 @@ class Sentences:
         self._is_whole = not self._is_tested and table.total_rows == len(table.keys)
         self._leaders, self._trend = Leaders(table, words), Trend(table, evaluation, words)
 
-    def all(self, *, asks_why: bool) -> list[Claim]:
+    def all(self) -> list[Claim]:
         if not self._table.is_known:
             return statements(self._table.totals, self._words)
         if not self._keys:
             return self._no_rows()
-        if asks_why and isinstance(self._column.expr, Change):
-            return self._moves()
         return self._picked() or self._breakdown()
 
     def overall(self) -> list[Claim]:

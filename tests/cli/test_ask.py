@@ -27,12 +27,16 @@ def test_the_demo_takes_every_route(postroom):
         ("answered", "delegate", ["supply"]),
         ("answered", "mixed", ["marketing", "supply"]),
         ("answered", "local", ["marketing"]),
+        ("answered", "federated", ["marketing"]),
+        ("answered", "local", ["marketing"]),
         ("cannot", "cannot", []),
         ("declined", "off-topic", []),
     ]
     values = [[fact["value"] for fact in answer["facts"] if fact["kind"] == "value"] for answer in answers]
     assert values[3:6] == [[15_011], [51_331], [283_590, 51_331]]
     assert "penalt" not in json.dumps(answers[6])
+    assert "The rise lies in brand Acme Pure" in answers[7]["text"]
+    assert answers[8]["understood"].startswith("an overview of spend")
 
 
 def test_chat_remembers_and_explains(postroom):

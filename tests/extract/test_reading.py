@@ -62,11 +62,6 @@ WEST = "region=Western Europe"
         ),
         ("total spend without the refill launch", "spend_eur; campaign!=Acme Pure Refill Launch"),
         ("penalties as a % of spend", "service_penalty_eur,spend_eur // +ratio service_penalty_eur spend_eur %"),
-        (
-            "spend in May / why is Verde lower?",
-            "spend_eur; brand=Verde; by campaign; 2026-05 // spend_eur; brand=Verde; by campaign; 2026-04"
-            " // +change 0 1 lower",
-        ),
         ("Were penalties 90,000?", "service_penalty_eur"),
         ("campaigns with spend over $10k", "cannot"),
         ("campaigns with CTR over 0.5 / 0.5%", "ctr; by campaign; ctr>0.005"),

@@ -214,6 +214,10 @@ class _Marks:
                 return bool(period and (unit_of(period, self._calendar) or "").replace("fiscal", "year") == cue.sense)
             case "earns":
                 return not clause.terms("by") or clause.has(Group, Rank)
+            case "notable":
+                return clause.cues("why")
+            case "drill":
+                return bool(self._axes) or clause.cues("why")
             case "running":
                 return self._has(Along)
             case "list":

@@ -25,9 +25,18 @@ class Unfit(Exception):
 class Doubt(Exception):
     """The asker must say more. Each way is a label, and the phrases that the clause would then have."""
 
-    def __init__(self, question: str, ways: Iterable[tuple[str, "Clause"]] = (), lacks: Sequence[Lack] = ()) -> None:
+    def __init__(
+        self,
+        question: str,
+        ways: Iterable[tuple[str, "Clause"]] = (),
+        lacks: Sequence[Lack] = (),
+        *,
+        is_firm: bool = False,
+    ) -> None:
         super().__init__(question)
         self.ways, self.lacks = list(ways), list(lacks)
+        self.is_firm = is_firm
+        """Whether it stands even if a less preferred parse would make a plan."""
         self.clause: Clause | None = None
         """The one that raised it, if the question has several."""
 

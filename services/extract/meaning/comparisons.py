@@ -276,7 +276,7 @@ class Comparing:
             move is None
             or step_in(show, Change)
             or step_in(show, Along)
-            or (move.is_comparative and show.axes and not span and not clause.cues("why", "whether"))
+            or (move.is_comparative and show.axes and not span and not clause.cues("whether"))
         ):
             if clause.cues("compare") and not (show.axes or step_in(show, Change) or len(show.columns) > 1):
                 raise (
@@ -291,7 +291,8 @@ class Comparing:
 
     def _change_within(self, show: Show, span: Span | None, move: Move) -> Show:
         clause, calendar, period, notes = self._clause, self._calendar, show.scope.period, self._context.notes
-        needs_two = bool(clause.has(Rank, Bound) or clause.cues("why") or clause.subjects)
+        is_explained = clause.cues("why", "overview")
+        needs_two = bool(clause.has(Rank, Bound) or is_explained or clause.subjects)
         has_a_way = move.direction != "any"
         since = span.since if span else None
         if (
@@ -310,7 +311,7 @@ class Comparing:
             )
             return self._over_time(replace(show, scope=replace(show.scope, period=latest)), since)
         if period and (periods.unit_of(period, calendar) or needs_two or has_a_way) and not since:
-            notes.append("It is compared with the period just before.")
+            notes += [] if is_explained else ["It is compared with the period just before."]
             return self._over_time(show, periods.before(period, calendar, self._unit))
         stepped = next(
             (
@@ -320,7 +321,7 @@ class Comparing:
             ),
             None,
         )
-        if not period and (clause.cues("why") or (stepped in GRAINS and needs_two)):
+        if not period and stepped in GRAINS and needs_two:
             unit = next((grain for grain in GRAINS if grain == stepped), "month")
             notes.append(f"No period was named, so this is last {unit} against the {unit} before.")
             show = replace(show, scope=replace(show.scope, period=calendar.around(unit, calendar.today, -1)))

@@ -8,9 +8,11 @@ from postroom.schemas.plan import All, Chart, Measure, Number, Over, Show, Test,
 from postroom.services.extract.grammar.phrases import Bound, Cue, Earlier, Move, Rank, When
 from postroom.services.extract.meaning import (
     bounds,
+    drilling,
     follow_ups,
     grouping,
     idioms,
+    overviews,
     periods,
     question_words,
     ranking,
@@ -20,6 +22,7 @@ from postroom.services.extract.meaning import (
     shown,
     summaries,
     terms,
+    why,
     yes_or_no,
 )
 from postroom.services.extract.meaning.accounts import account_for
@@ -38,9 +41,20 @@ BLANK = Show(())
 
 def edit(show: Show, clause: Clause, context: Context) -> Show:
     """The table as the clause leaves it. Every phrase must have left its mark."""
+    if clause.cues("overview"):
+        return overviews.overview(show, clause, context)
+    clause = drilling.with_next_level(why.spelled_out(clause, show, context), show, context)
+    if clause.cues("why"):
+        return why.explained(show, clause, context, _edit)
+    if show.explain == "overview":
+        show = overviews.for_another_question(show, clause, context.vocabulary)
+    return _edit(show, clause, context)
+
+
+def _edit(show: Show, clause: Clause, context: Context) -> Show:
     last, last_summary = show if show.columns else None, ""
     if last:
-        show, last_summary = follow_ups.unfolded(replace(show, premise=None))
+        show, last_summary = follow_ups.unfolded(replace(show, premise=None, explain=None))
         clause = follow_ups.completed(clause, show, last_summary, context.vocabulary)
         if extreme := follow_ups.extreme_instead(clause, show):
             return substituted(show, figures_of(show)[0], extreme)
@@ -57,7 +71,7 @@ def edit(show: Show, clause: Clause, context: Context) -> Show:
     show = as_one_figure(show, clause, last_summary, spread, context)
     show = yes_or_no.with_question(show, clause, tests, context)
     _require_a_state_if_current(show, clause, context)
-    show = _with_chart(yes_or_no.with_premise(show, clause, context), clause)
+    show = _with_chart(show, clause)
     account_for(clause, show, context)
     return show
 

@@ -29,9 +29,12 @@ _NO_REFERENT = (
 
 def follows_on(clause: Clause, last: Show) -> bool:
     """A question with its own measure stands alone, unless a word in it looks back or it picks among the last rows."""
+    if clause.cues("overview"):
+        return _goes_on_to_an_overview(clause, last)
     if not (clause.terms("shown", "ranks") or tested_terms(clause)):
         return not _is_whole_without_a_measure(clause)
-    if _looks_back(clause):
+    picks_one_of_an_overview = last.explain == "overview" and all(isinstance(each, Term) for each in clause.phrases)
+    if _looks_back(clause) or picks_one_of_an_overview:
         return True
     has_a_name = any(named.keep for named in clause.all(Named))
     if clause.cues("continues") or (clause.cues("only") and has_a_name):
@@ -42,6 +45,13 @@ def follows_on(clause: Clause, last: Show) -> bool:
     if has_a_scope or clause.cues("overall", "all_dates", "current"):
         return _names_the_last_figure(clause, last)
     return _leans_on(clause, last)
+
+
+def _goes_on_to_an_overview(clause: Clause, last: Show) -> bool:
+    """As "and in May?" does after one, and "anything unusual?" after any answer."""
+    asks_anew = clause.cues("how") and clause.has(When) and not clause.cues("continues", "instead")
+    is_about_the_same = last.explain == "overview" or not clause.has(When, Named)
+    return is_about_the_same and not asks_anew
 
 
 def _is_whole_without_a_measure(clause: Clause) -> bool:
@@ -85,7 +95,8 @@ def _leans_on(clause: Clause, last: Show) -> bool:
     divides_by_it = bool(clause.against("/")) and not clause.has(Group) and _names_the_last_figure(clause, last)
     has_a_relative_period = any(each.has(Earlier) for each in (clause, *clause.sides()))
     is_relative_to_it = has_a_relative_period and last.scope.period is not None
-    is_about_its_change = clause.has(Move) and not clause.has(Against, Window) and step_in(last, Change) is not None
+    asks_of_a_change = clause.has(Move) or clause.cues("why", "happened")
+    is_about_its_change = asks_of_a_change and not clause.has(Against, Window) and step_in(last, Change) is not None
     is_a_fragment = clause.cues("only", "fragment", "now") and not clause.cues("total")
     return divides_by_it or is_relative_to_it or is_about_its_change or is_a_fragment or _picks_among(clause, last)
 

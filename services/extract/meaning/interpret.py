@@ -23,6 +23,7 @@ from postroom.services.extract.grammar.phrases import (
     When,
     Window,
 )
+from postroom.services.extract.meaning import overviews
 from postroom.services.extract.meaning.clause import Clause, Context, Phrases, Unfit
 from postroom.services.extract.meaning.clauses import about_the_same_things, clauses_of, sharing
 from postroom.services.extract.meaning.columns import step_in
@@ -54,6 +55,10 @@ _EDITING = (
     "compare",
     "current",
     "earns",
+    "why",
+    "happened",
+    "overview",
+    "drill",
 )
 
 
@@ -67,7 +72,7 @@ class Meaning:
 
 def meanings(phrases: Phrases, context: Context) -> Iterator[Meaning]:
     """Raises Unfit or Doubt. There are several when a hint fits several measures."""
-    whole = _with_nested_period(without_remarks(without_opening(Clause(phrases))))
+    whole = overviews.marked(_with_nested_period(without_remarks(without_opening(Clause(phrases)))), context)
     if not (whole.has(*_CONTENT) or whole.cues(*_EDITING)):
         raise Unfit
     clauses = about_the_same_things([tidied(clause, context) for clause in clauses_of(whole)])
@@ -96,7 +101,7 @@ def _with_nested_period(clause: Clause) -> Clause:
 def _asks_to_see_it_again(clause: Clause, last: Show) -> bool:
     """Otherwise a follow-up that changes nothing was not understood. A change is always given both ways."""
     says_what_it_is = clause.has(Term, Named, When, Group, Rank, Against) and not clause.has(Ref)
-    if says_what_it_is or clause.has(Move) or clause.cues("chart", "whether", "all_rows"):
+    if says_what_it_is or clause.has(Move) or clause.cues("chart", "whether", "all_rows", "overview", "why"):
         return True
     is_a_change = bool(step_in(last, Change) or step_in(last, Along))
     return is_a_change and clause.cues("share", "absolute")

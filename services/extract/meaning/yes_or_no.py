@@ -1,15 +1,14 @@
-"""What an answer must confirm or deny: a question of yes or no, and what a "why" takes for granted."""
+"""What an answer must confirm or deny: a question of yes or no."""
 
 from dataclasses import replace
-from typing import Literal
 
 from postroom.plans.units import accrues
-from postroom.schemas.plan import EVERYTHING, Along, Arith, Change, Number, Over, Show, Test, leaves_of
+from postroom.schemas.plan import EVERYTHING, Along, Arith, Change, Number, Over, Show, Test
 from postroom.schemas.query import Comparator, Period
 from postroom.services.extract.grammar.phrases import Move, Rank, When
 from postroom.services.extract.meaning import ranking
 from postroom.services.extract.meaning.clause import Clause, Context, Unfit
-from postroom.services.extract.meaning.columns import figure_of, is_a_selection, step_in, with_rows
+from postroom.services.extract.meaning.columns import figure_of, is_a_selection, step_in
 
 _ZERO = Number(0)
 _OPPOSITE: dict[Comparator, Comparator] = {">": "<", "<": ">"}
@@ -53,8 +52,13 @@ def _did_it_move(show: Show, clause: Clause, context: Context) -> Test | None:
     moved = None if is_about_rows else ranking.moved_figure(show)
     if moved is None:
         return None
+    return Test(moved, way_of_the_change(move, show, clause, context), _ZERO)
+
+
+def way_of_the_change(move: Move, show: Show, clause: Clause, context: Context) -> Comparator:
+    """How the table's change compares with zero, if the clause is right about the move."""
     way = ranking.way_of(move, show, context)
-    return Test(moved, _OPPOSITE[way] if _names_the_earlier_first(show, clause, context) else way, _ZERO)
+    return _OPPOSITE[way] if _names_the_earlier_first(show, clause, context) else way
 
 
 def _names_the_earlier_first(show: Show, clause: Clause, context: Context) -> bool:
@@ -84,26 +88,3 @@ def _is_there_any(show: Show, clause: Clause, context: Context) -> Test | None:
     if asks_about_rows and show.rows and is_a_selection(show):
         return Test(Over("count", show.rows, figure_of(column)), ">", _ZERO)
     return None
-
-
-def with_premise(show: Show, clause: Clause, context: Context) -> Show:
-    """A "why" is answered by checking the rise or fall that it takes for granted, and showing where that lies."""
-    if not clause.cues("why"):
-        return replace(show, premise=None)
-    move, change = clause.first(Move), show.columns[0]
-    if not (move and isinstance(change, Change)):
-        raise Unfit(
-            'I can show where a change lies, but not why. Ask about a rise or a fall, as in "why did it drop in May?".'
-        )
-    show = replace(show, premise=_premise(move, show, context))
-    if show.axes:
-        return show
-    dimensions = context.vocabulary.dimensions_of(leaf.name for leaf in leaves_of(change))
-    free = [axis for axis in dimensions if not show.scope.kept(axis) and not change.new.kept(axis)]
-    return with_rows(show, tuple(free[:1]))
-
-
-def _premise(move: Move, show: Show, context: Context) -> Literal["higher", "lower"] | None:
-    if move.direction == "any":
-        return None
-    return "higher" if ranking.way_of(move, show, context) == ">" else "lower"

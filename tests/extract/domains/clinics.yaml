@@ -88,7 +88,7 @@ questions: |
   visits last month and the same month a year ago => appointments; 2025-02 // appointments; 2024-02 // +change 0 1 OR appointments; 2025-02 // appointments; 2024-02
   which specialties saw visits decline in February => = appointments by specialty, February 2025 (2025-02-01 to 2025-02-28), with change in appointments below 0, lowest change in appointments first, compared with January 2025 (2025-01-01 to 2025-01-31)
   top 3 clinics by increase in overtime, Feb vs Jan => overtime_hours; by clinic; 2025-02 // overtime_hours; by clinic; 2025-01 // +change 0 1 desc 3
-  why did collections drop in February? => collections; by clinic; 2025-02 // collections; by clinic; 2025-01 // +change 0 1 lower
+  why did collections drop in February? => = what drove the change in collections, February 2025 (2025-02-01 to 2025-02-28), compared with January 2025 (2025-01-01 to 2025-01-31)
   Who are the 3 busiest physicians by number of visits this FY? => appointments; by doctor; 2024-07..2025-06; desc appointments 3
   lowest collections month => collections; by month; asc collections 1
   the week with the most no-shows in 2024 => no_shows; by week; 2024; desc no_shows 1

@@ -133,7 +133,7 @@ questions: |
   which product had the most escalations in July? => escalations; by product; 2025-07; desc escalations 1
   > what was its csat? => csat; product=Live; 2025-07
   > how does that compare with June? => csat; product=Live; 2025-07 // csat; product=Live; 2025-06 // +change 0 1
-  > why is it lower? => csat; product=Live; by customer; 2025-07 // csat; product=Live; by customer; 2025-06 // +change 0 1 lower
+  > why is it lower? => = what drove the change in CSAT for product Live, July 2025 (2025-07-01 to 2025-07-31), compared with June 2025 (2025-06-01 to 2025-06-30)
   Globex revenue this year => revenue; customer=Globex; 2025
   > vs Initech => revenue; customer=Globex|Initech; by customer; 2025 // +difference
   > monthly => revenue; customer=Globex|Initech; by month,customer; 2025 // +difference

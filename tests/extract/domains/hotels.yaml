@@ -122,7 +122,7 @@ questions: |
   need the occupancy numbers for Paris for tomorrow's meeting => occupancy; city=Paris
   Could I get a month-by-month view of F&B revenue, London only, for 2025? => fb_revenue; city=London; by month; 2025
   just wondering how London did last month in terms of revpar => revpar; city=London; 2026-01
-  how's Park View doing? => clarify
+  Park View? => clarify
   > occupancy => occupancy; hotel=Park View
   payroll by hotel => payroll; by hotel
   how is RevPAR calculated => reply

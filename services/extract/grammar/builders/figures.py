@@ -168,6 +168,15 @@ def move(direction: Any, kind: str = "") -> Move:
     return Move(direction, kind == "comparative")
 
 
+def notable(direction: Any) -> Phrases:
+    """That a figure is "so low" is a move only where she asks why."""
+    return Cue("notable"), Move(direction, is_comparative=True)
+
+
+def our_figures() -> Phrases:
+    return Cue("we"), Cue("figures")
+
+
 def moved_by(change: Move, amount: Amount) -> Phrases:
     return change, Bound(">=", amount)
 

@@ -20,6 +20,8 @@ from postroom.schemas.query import MAX_ROWS, Period
 _YEARS, _MOST_PRECEDENTS = 2, 52
 _SEASONAL = 0.5
 """The part of a move that the same dates must have shown a year earlier, for it to go with the season."""
+_ABOVE_USUAL = 1.5
+"""And how many times the usual move that must have been, since otherwise it agrees by chance every other year."""
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,11 @@ def history(change: Series, frame: Frame, context: Context) -> History | None:
     precedents = [moves[pair] for pair in earlier if pair in moves]
     if len(precedents) < timing.FEWEST_PRECEDENTS:
         return known
+    usual = median(map(abs, precedents))
     return replace(
         known,
-        usual=fact("usual_change", median(map(abs, precedents))),
+        is_seasonal=known.is_seasonal and abs(seasonal or 0) > _ABOVE_USUAL * usual,
+        usual=fact("usual_change", usual),
         since=min(pair[0].start for pair in earlier if pair in moves),
         oddness=timing.oddness(own, precedents),
         is_unusual=timing.is_unusual(own, precedents),

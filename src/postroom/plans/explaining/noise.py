@@ -5,7 +5,7 @@ A sum of many records strays by the root of its size. A row may also drift as a 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, log, sqrt
+from math import ceil, inf, log, sqrt
 from statistics import NormalDist, median
 
 from postroom.plans.explaining.cells import Move
@@ -57,10 +57,11 @@ class Noise:
 
     @classmethod
     def of(cls, scatters: Sequence[Scatter]) -> "Noise":
-        """The median of the dimensions, since a real cause also scatters those that go along with its own."""
+        """The median of the dimensions by their freedom, since a real cause also scatters those that follow its own."""
         telling = [each for each in scatters if each.freedom > _ROUNDING]
         floor = _ROUNDING**2 * max((each.size for each in scatters), default=1)
-        variance = median(each.squares / each.linear for each in telling) if telling else 0
+        votes = [each.squares / each.linear for each in telling for _ in range(ceil(each.freedom))]
+        variance = median(votes) if votes else 0
         return cls(max(variance, floor), sum(each.freedom for each in telling))
 
     def distance(self, move: Move, peers: Scatter) -> float:

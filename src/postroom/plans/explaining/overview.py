@@ -13,7 +13,7 @@ from postroom.schemas.query import Period
 _NEARLY_ALL = 0.9
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
     column: Expr
     now: Series
@@ -22,6 +22,9 @@ class Line:
     year: Series | None = None
     """The change on the year before, if that is another period and the data covers it."""
     history: History | None = None
+    lacks_a_year: bool = False
+    place: int = 0
+    """In the plan, where the asker's chief measure comes first."""
 
     @property
     def move(self) -> Figure | None:
@@ -47,10 +50,11 @@ class Overview:
 
 
 def overview(columns: tuple[Expr, ...], frame: Frame, context: Context) -> Overview:
-    lines = [line for column in columns if (line := _line(column, frame, context)).now.is_known]
+    asked = (replace(_line(column, frame, context), place=place) for place, column in enumerate(columns))
+    lines = [line for line in asked if line.now.is_known]
     by_oddness = sorted((line for line in lines if line.move and line.move.value), key=_oddness, reverse=True)
     first = [line for line in by_oddness if line.is_unusual] or by_oddness[:1]
-    return Overview([*first, *(line for line in lines if all(line is not each for each in first))])
+    return Overview([*first, *(line for line in lines if line not in first)])
 
 
 def against_the_period_before(column: Expr, period: Period | None) -> Expr:
@@ -76,7 +80,7 @@ def _line(column: Expr, frame: Frame, context: Context) -> Line:
         return line
     year = context.series(replace(change, old=Scope(period=last_year), whole=None), frame)
     is_covered = days_in(overlap(last_year, context.dates_of(year))) >= _NEARLY_ALL * days_in(last_year)
-    return replace(line, year=year) if is_covered else line
+    return replace(line, year=year) if is_covered and year.at(()) else replace(line, lacks_a_year=True)
 
 
 def _oddness(line: Line) -> tuple[bool, float, float]:

@@ -7,7 +7,7 @@ only what it changed by beyond the rate of the rest, and its surprise is measure
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from math import log, prod
+from math import inf, log, prod
 
 from postroom.plans.explaining.cells import Breakdown, Cell, Move
 from postroom.plans.explaining.noise import Noise, Scatter, bar
@@ -16,13 +16,14 @@ from postroom.plans.figures import Key
 View = Callable[[Cell, Cell], Move]
 
 MOST_ROWS = 5
-_FALSE_ALARMS = 0.02
-"""How often noise alone may pass for a driver, among all the rows of all the dimensions."""
+_FALSE_ALARMS, _FALSE_ALARMS_WHEN_QUIET = 0.01, 0.0001
+"""How often noise alone may pass for a driver, among all the rows of all the dimensions. A change that is itself within
+the noise is quiet: any row may be most of it, so being large says nothing for a row."""
 _LEAST_OF_A_ROW, _LEAST_OF_A_DRIVER, _MOST_OF_IT = 0.1, 0.25, 2 / 3
 """Parts of the whole change."""
 _LARGE_CHANGE = 0.1
 """A change of this part of the figure lies where it lies, even if chance could have put it there."""
-_SUSPICIOUS = 1.5
+_SUSPICIOUS, _LIKELY_IF_LARGE, _LIKELY, _FAR_OUT = 1.5, 2, 2.6, 5
 """In standard deviations."""
 
 
@@ -41,6 +42,7 @@ class Suspect:
     """From the rest, for the row that is nearest to it."""
     is_sure: bool
     """Whether noise is ruled out."""
+    is_quiet: bool = False
 
 
 class Search:
@@ -48,7 +50,7 @@ class Search:
 
     def __init__(self, singles: Sequence[Breakdown], whole: Cell, view: View, *, is_large: bool = False) -> None:
         self._whole, self._view, self._dimensions = whole, view, len(singles)
-        self._noise = Noise.of([_without_the_oddest(self._moves(each)[1]) for each in singles])
+        self._noise = _noise_in([self._moves(each)[1] for each in singles])
         self._is_large = is_large
         self.suspects = [suspect for each in singles for suspect in self._suspects_in(each)]
 
@@ -69,7 +71,8 @@ class Search:
             return suspect.effect >= _LEAST_OF_A_DRIVER
         is_plain = len(suspect.keys) == len(suspect.breakdown.axes) == 1 and suspect.effect >= _MOST_OF_IT
         has_few_rows = self._noise.freedom < 3
-        return is_plain and (has_few_rows or (self._is_large and suspect.distance >= _SUSPICIOUS))
+        needed = _LIKELY_IF_LARGE if self._is_large else inf if suspect.is_quiet else _LIKELY
+        return is_plain and (has_few_rows or suspect.distance >= needed)
 
     def _moves(self, breakdown: Breakdown) -> tuple[dict[Key, Move], list[Move]]:
         """Those that may be named, and all."""
@@ -92,6 +95,9 @@ class Search:
             rest, peers = Scatter.of(others), _without_the_oddest(others, opposed_to=everything.excess(picked[0]))
             distance = min(noise.distance(move, peers) for move in picked)
             excess = abs(sum(map(rest.excess, picked)))
+            swing = noise.of_the_whole(everything.size)
+            is_quiet = 2 * swing * abs(picked[0].leverage) > 1
+            false_alarms = _FALSE_ALARMS_WHEN_QUIET if is_quiet else _FALSE_ALARMS
             gain = sum(everything.excess(move) ** 2 / move.size for move in picked)
             gain += rest.size * (rest.rate - everything.rate) ** 2
             yield Suspect(
@@ -101,7 +107,8 @@ class Search:
                 effect=sum(rest.excess(move) * move.leverage for move in picked),
                 score=gain / noise.variance - count * _charge(choices, gain / noise.variance),
                 distance=distance,
-                is_sure=distance >= bar(_FALSE_ALARMS / choices) and excess >= noise.of_the_whole(everything.size),
+                is_sure=distance >= bar(false_alarms / choices) and excess >= swing,
+                is_quiet=is_quiet,
             )
 
     def _choices(self, breakdown: Breakdown) -> int:
@@ -126,6 +133,17 @@ def _oddness(move: Move, everything: Scatter) -> tuple[float, float]:
     """Of two rows that make up the whole, each is as odd as the other, and it is the one that changed more."""
     oddness = everything.excess(move) ** 2 / (move.size * (1 - move.size / everything.size) or 1)
     return float(f"{oddness:.9g}"), abs(move.change) / move.size
+
+
+def _noise_in(dimensions: list[list[Move]]) -> Noise:
+    """Leaving out each dimension's oddest row understates the noise, so it is put back unless it is far out."""
+    pairs = [(Scatter.of(moves), _without_the_oddest(moves)) for moves in dimensions]
+    least = Noise.of([trimmed for _, trimmed in pairs]).variance
+    is_far_out = [
+        max((_oddness(move, whole)[0] for move in moves), default=0) > _FAR_OUT**2 * least
+        for moves, (whole, _) in zip(dimensions, pairs, strict=True)
+    ]
+    return Noise.of([trimmed if far else whole for (whole, trimmed), far in zip(pairs, is_far_out, strict=True)])
 
 
 def _without_the_oddest(moves: list[Move], opposed_to: float = 0) -> Scatter:

@@ -55,11 +55,13 @@ class Survey:
         self.terms = terms_of(self.figure, context.registry)
         self.frames = change.parts["old"].frame, change.parts["new"].frame
         self.totals = [Readout(self.figure, frame, context) for frame in self.frames]
-        self.dimensions = list(axes) or self._open_dimensions()
+        self.open_dimensions = self._open_dimensions()
+        self.dimensions = list(axes) or self.open_dimensions
         self.unsearched = dict.fromkeys(self.dimensions[MOST_DIMENSIONS:], "beyond the cap")
         self.cuts: dict[tuple[Lead | None, str], Cut] = {}
         self.singles: list[Breakdown] = []
         self.inside: Inside = {}
+        self.awaits_pairs = False
         self._overlapping: set[str] = set()
 
         leads, partners, crowded = (context.recalled((name, change.expr), change.frame) for name in _NOTES)
@@ -87,7 +89,8 @@ class Survey:
         registry, (old, new) = self._context.registry, (frame.scope for frame in self.frames)
         first, *others = (registry.dimensions_of(leaf.name) for leaf in leaves_of(self.figure))
         shared = [axis for axis in first if all(axis in each for each in others)]
-        return [axis for axis in shared if old.kept(axis) == new.kept(axis) and len(new.kept(axis)) != 1]
+        free = [axis for axis in shared if old.kept(axis) == new.kept(axis) and len(new.kept(axis)) != 1]
+        return sorted(free, key=lambda axis: sum(axis in registry.levels_below(other) for other in free))
 
     def _searchable(self) -> list[str]:
         return [axis for axis in self.dimensions if axis not in self.unsearched]
@@ -123,12 +126,14 @@ class Survey:
     def _only_tells_the_sides_apart(self, breakdown: Breakdown) -> bool:
         """Between two regions, every store is on one side only."""
         old, new = (frame.scope for frame in self.frames)
-        return old.keep != new.keep and not any(cell.old and cell.new for cell in breakdown.cells.values())
+        is_shared = (cell.old and cell.new for key, cell in breakdown.cells.items() if key != (None,))
+        return old.keep != new.keep and not any(is_shared)
 
     def _note_leads(self, whole: Cell) -> None:
         singles = [each for each in self.singles if self.adds_up(each.axes[0])]
-        if not (leads := drivers.leads(singles, whole)):
+        if len(singles) < 2 or not (leads := drivers.leads(singles, whole)):
             return
+        self.awaits_pairs = True
         names = {each.axes[0]: len(each.cells) for each in singles}
         partners = [axis for axis in drivers.by_promise(singles, whole) if names[axis] <= _MOST_NAMES_OF_A_PARTNER]
         crowded = [axis for axis, why in self.unsearched.items() if why == "crowded"]

@@ -49,8 +49,10 @@ def _has_a_weight(name: str, registry: Registry) -> bool:
     measure, owner = registry.measure(name), registry.teams.get(registry.owner_of(name) or "")
     if not (measure.sql and measure.table and owner and owner.specialist == "sql") or measure.over_time != "sum":
         return False
-    connection = registry.connections[registry.tables[measure.table].connection]
-    return not adds_up(Measure(name), registry) and _is_a_ratio_of_sums(measure.sql, connection.engine)
+    connection = registry.connections.get(registry.tables[measure.table].connection)
+    return not adds_up(Measure(name), registry) and _is_a_ratio_of_sums(
+        measure.sql, connection.engine if connection else "duckdb"
+    )
 
 
 @cache

@@ -15,7 +15,6 @@ from postroom.plans.explaining.survey import Survey
 from postroom.plans.explaining.timelines import Timelines
 from postroom.plans.figures import Figure, Series, change_in_percent
 from postroom.schemas.axes import Grain
-from postroom.schemas.plan import Expr
 
 _ROWS_ASKED_FOR = 10
 _FEW_NAMES = 50
@@ -50,9 +49,11 @@ class Why:
     """With no driver: whether every sizeable row moved much as the whole did."""
     container: Row = field(default_factory=dict)
     """A wider row that holds all the driver's records."""
+    undivided: list[str] = field(default_factory=list)
+    """The dimensions in which all the driver's records, or with none all records, have one name."""
     split: Split | None = None
-    terms: list[tuple[Expr, Figure]] = field(default_factory=list)
-    """A ratio's numerator and denominator, each with its change in percent."""
+    terms: dict[int, Figure] = field(default_factory=dict)
+    """The change in percent of a ratio's numerator, at 0, and of its denominator, at 1."""
     onset: timing.Onset | None = None
     grain: Grain = "day"
     per_day: Figure | None = None
@@ -62,8 +63,7 @@ class Why:
         parts = (figure for part in (*self.parts, self.rest) if part for figure in part.figures())
         split = (self.split.mix, self.split.rate) if self.split else ()
         past = (self.history.usual, self.history.last_year) if self.history else ()
-        terms = (figure for _, figure in self.terms)
-        return filter(None, (*parts, *(self.together or ()), *split, *terms, *past, self.per_day))
+        return filter(None, (*parts, *(self.together or ()), *split, *self.terms.values(), *past, self.per_day))
 
 
 def why(change: Series, axes: tuple[str, ...], context: Context) -> Why:
@@ -78,14 +78,21 @@ def why(change: Series, axes: tuple[str, ...], context: Context) -> Why:
     first = named.first if named else None
     _add_parts(found, named, Parts(survey, whole, amount), whole, is_by_request=bool(axes))
     if first:
-        found.is_sure, found.is_of_mix = first.is_sure, first.view is in_mix
+        # With a handful of rows there is no telling what chance does, and the figures speak for themselves.
+        found.is_sure, found.is_of_mix = first.is_sure or not first.distance, first.view is in_mix
         found.container = _container(first, survey)
     else:
         found.is_alike = all(_is_alike(each, whole) for each in survey.singles)
+    lead = drivers.lead_of(first) if first else None
+    axis, name = next(iter(found.drivers[0].row.items())) if found.drivers else ("", "")
+    cuts = (*survey.singles, *survey.inside.get((axis, name or ""), ()))
+    found.undivided = [each.axes[0] for each in cuts if len(each.cells) == 1]
     if whole.rates:
-        found.split, found.terms = _split(first, survey.singles, whole, amount), list(_changes_of_terms(survey))
-    lead = drivers.lead_of(first) if first and not found.is_of_mix else None
-    found.onset, found.grain = timelines.onset(lead, amount.value), timelines.grain
+        found.split, found.terms = (
+            _split(first, survey.singles, whole, amount),
+            _changes_of_terms(survey, whole, amount),
+        )
+    found.onset, found.grain = timelines.onset(None if found.is_of_mix else lead, amount.value), timelines.grain
     found.per_day = timelines.per_day(change.parts["percent"].at(()))
     return found
 
@@ -121,7 +128,10 @@ def _is_alike(breakdown: Breakdown, whole: Cell) -> bool:
     moves = [(in_rate if whole.rates else in_amount)(cell, whole) for cell in breakdown.cells.values()]
     scatter = Scatter.of(moves)
     sizeable = (move for move in moves if move.size >= _SIZEABLE * scatter.size)
-    return all(abs(scatter.excess(move)) <= abs(scatter.rate) * move.size / 2 for move in sizeable)
+    # When most of the figure came or went, all rates are near their limit and only look alike.
+    return abs(scatter.rate) < 1.5 and all(
+        abs(scatter.excess(move)) <= abs(scatter.rate) * move.size / 2 for move in sizeable
+    )
 
 
 def _split(driver: Suspect | None, singles: list[Breakdown], whole: Cell, change: Figure) -> Split | None:
@@ -139,7 +149,14 @@ def _split(driver: Suspect | None, singles: list[Breakdown], whole: Cell, change
     return Split(breakdown.axes[0], next(effects), next(effects), drivers.is_reversed(breakdown, whole))
 
 
-def _changes_of_terms(survey: Survey) -> Iterator[tuple[Expr, Figure]]:
-    for old, new in zip(*(side.series for side in survey.totals), strict=True):
-        if percent := change_in_percent(new.at(()), old.at(())):
-            yield new.expr, percent
+def _changes_of_terms(survey: Survey, whole: Cell, change: Figure) -> dict[int, Figure]:
+    if not survey.terms.is_weighted:
+        sides = zip(*(side.series for side in survey.totals), strict=True)
+        found = [change_in_percent(new.at(()), old.at(())) for old, new in sides]
+    else:
+        pairs = ("numerator", whole.old, whole.new), ("denominator", whole.old_weight, whole.new_weight)
+        found = [
+            replace(change, kind=f"{name}_change_pct", value=new / old - 1, unit="percent", of=()) if old > 0 else None
+            for name, old, new in pairs
+        ]
+    return {place: percent for place, percent in enumerate(found) if percent}
