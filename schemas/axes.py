@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, cast, get_args
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
 GRAINS: tuple[Grain, ...] = get_args(Grain)
+MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 FISCAL_YEAR = "date:fiscal_year"
 TIMELINES = (*GRAINS, FISCAL_YEAR)
 """The axes that cut time into buckets. A bucket's value is the ISO date of its first day."""

@@ -26,6 +26,8 @@ class Measure(Section):
     label: str | None = None
     synonyms: list[str] = []
     description: str | None = None
+    caveat: str | None = None
+    """A sentence that every answer with this measure carries."""
     owner: str | None = None
     table: str | None = None
     sql: str | None = None

@@ -47,7 +47,7 @@ class Team(Section):
 
 
 class DataFile(Section):
-    """A CSV, Parquet or xlsx file. The options settle what the file itself leaves open."""
+    """A CSV, Parquet, xlsx or xls file. The options settle what the file itself leaves open."""
 
     path: str
     encoding: str | None = None
@@ -62,8 +62,10 @@ class DataFile(Section):
     date_format: str | None = None
     nulls: list[str] = []
     """Cell texts that mean "no value"."""
-    types: dict[str, Literal["text", "number"]] = {}
+    types: dict[str, Literal["text", "number", "code"]] = {}
     total_rows: Literal["drop", "keep"] | None = None
+    unpivot: str | None = None
+    """For a file with a column for each period: the name of the one column that their figures go into."""
 
     @model_validator(mode="before")
     @classmethod
@@ -373,6 +375,11 @@ class Registry(Section):
         """The column that dates the measure's rows."""
         measure = self.measure(name)
         return measure.time or (self.tables[measure.table].time if measure.table else None)
+
+    def grain_of(self, name: str) -> str | None:
+        """The whole period that each of the measure's rows is for, if that is longer than a day."""
+        measure = self.measure(name)
+        return self.tables[measure.table].grain if measure.table and not measure.time else None
 
     def is_dated(self, name: str) -> bool:
         """Whether a period or a trend can apply. A team's own specialist is taken to have dates."""

@@ -1,6 +1,6 @@
 """A registry's tables."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
@@ -73,6 +73,8 @@ class Table(Section):
     key: Columns = []
     joins: dict[str, Join] = {}
     time: str | None = None
+    grain: Literal["month", "quarter", "year"] | None = None
+    """Set where each row is for a whole such period, and `time` is its first day."""
     dimensions: dict[str, Origin] = {}
     shared_with: list[str] = []
     records: Records | None = None

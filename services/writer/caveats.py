@@ -9,6 +9,7 @@ from postroom.language.describe import day_name, days_name, usual_name
 from postroom.language.display import listing, plural
 from postroom.plans.describe import join
 from postroom.plans.figures import Series, Table
+from postroom.plans.grain import is_boundary
 from postroom.plans.units import adds_up
 from postroom.schemas.plan import Change, Field, Leaf, Measure, Over, Share, leaves_of
 from postroom.schemas.query import Period
@@ -68,6 +69,10 @@ class Caveats:
             yield f"{name} is unfinished." if name else "The period is unfinished: it includes today."
         if level := _LEVELS.get(words.registry.measure(measure.name).over_time):
             yield f"A figure for {words.name(series)} is {level}, not a sum over days."
+        if period and (grain := words.registry.grain_of(measure.name)) and not is_boundary(period.end, grain):
+            yield f"The data is for whole {grain}s, so the last {grain} counts in full."
+        parts = dict.fromkeys([measure.name, *words.registry.parts_of(measure.name)])
+        yield from (escape(caveat) for part in parts if (caveat := words.registry.measure(part).caveat))
         if _rows_overlap(series, table):
             yield f"The rows overlap, so their {words.name(series)} add up to more than the overall figure."
 

@@ -1,6 +1,9 @@
 """`postroom init` and `postroom check`, as someone with her own files meets them."""
 
 import json
+import os
+import subprocess
+import sys
 from datetime import date
 from pathlib import Path
 
@@ -9,9 +12,11 @@ from openpyxl import Workbook
 from typer.testing import CliRunner
 
 from postroom.cli.main import app
+from postroom.cli.suggesting import working_questions
 from postroom.errors import PostroomError
 from postroom.examples.acme import REGISTRY
 from postroom.registry.load import load_registry
+from postroom.warehouse.drafting.suggestions import Suggestion
 
 SALES = """\
 Order ID;Order Date;Customer Name;Region;Net Sales (€);Unit Price;Quantity;Year
@@ -66,15 +71,57 @@ def values(question):
 
 def test_a_draft_passes_the_check_and_answers_straight_away():
     book = Workbook()
-    for row in [("Day", "Region", "Quantity"), (date(2025, 1, 30), "North", 9), (date(2025, 1, 31), "North", 7)]:
+    for row in [("Day", "Region", "On hand"), (date(2025, 1, 30), "North", 9), (date(2025, 1, 31), "North", 7)]:
         book.active.append(row)
     book.save("stock.xlsx")
     assert "postroom ask 'net sales by customer'" in postroom("init", "sales.csv", "stock.xlsx").stdout
     assert postroom("check").exit_code == 0
     assert values("net sales by customer") == [1300.5, 50]
-    assert values("orders, average unit price and stock quantity in January 2025") == [1, 3, 7]
+    assert values("orders, average unit price and on hand in January 2025") == [1, 3, 7]
     registry = load_registry(Path("semantic.yaml"))
     assert (list(registry.teams), registry.measures["net_sales"].unit) == (["sales", "stock"], "EUR")
+
+
+@pytest.mark.system
+def test_answers_say_what_the_draft_cannot_know():
+    Path("plan.csv").write_text("Team,Jan 2025,Feb 2025\nA,10,25\n")
+    Path("visits.csv").write_text("Page,Bounce rate\nHome,0.2\nShop,0.6\n")
+    Path("stock.csv").write_text("Day,Units\n2025-01-30,9\n2025-01-31,7\n")
+    postroom("init", "plan.csv", "visits.csv", "stock.csv")
+    expected = {
+        "plan in February 2025": "came to 25 in February 2025.\n\nThe data runs to 28 February 2025",
+        "plan by week": "is for whole months",
+        "plan on 1 February 2025": "is for whole months",
+        "plan from 1 January to 10 February 2025": "the last month counts in full",
+        "bounce rate": "40.0%.\n\nThis is a plain average",
+        "units": "wrong if it is a level",
+    }
+    assert [question for question, text in expected.items() if text not in postroom("ask", question).stdout] == []
+    assert values("how many transactions for Home?") == [1]
+
+
+@pytest.mark.system
+def test_a_question_that_would_not_work_is_not_suggested():
+    Path("sales.csv").write_text("Region,Amount\nNorth,5\nSouth,6\n")
+    postroom("init", "sales.csv")
+    tries = [Suggestion("amount by planet", "amount"), Suggestion("rows", "amount"), Suggestion("amount", "amount")]
+    assert working_questions(Path("semantic.yaml"), [tries, tries[:2]]) == ["amount"]
+
+
+@pytest.mark.system
+def test_a_terminal_is_asked_about_a_doubtful_column():
+    pty = pytest.importorskip("pty")
+    Path("sales.csv").write_text("Sales,Discount\n100,5\n250,10\n")
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"9\n1\n")
+    command = [sys.executable, "-c", "from postroom.cli.main import main; main()", "init", "sales.csv"]
+    subprocess.run(command, stdin=terminal, stderr=terminal, stdout=subprocess.DEVNULL, check=True)
+    shown = os.read(keyboard, 10_000).decode()
+    for end in (keyboard, terminal):
+        os.close(end)
+    assert "Discount holds 5, 10" in shown
+    assert "Give a number from 1 to 3." in shown
+    assert values("discount") == [7.5]
 
 
 def test_a_registry_is_never_overwritten():

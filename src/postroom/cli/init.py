@@ -2,17 +2,24 @@
 
 import os
 import shlex
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from postroom.cli import options
 from postroom.errors import PostroomError
 
+if TYPE_CHECKING:
+    from postroom.warehouse.drafting.meaning import Role
+    from postroom.warehouse.drafting.tables import Doubt
+
 
 def init(
-    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="CSV, Parquet or xlsx files.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="CSV, Parquet, xlsx or xls files.")
+    ] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="[FILE:]OPTION=VALUE", help="How to read the files, or one of them."),
@@ -30,30 +37,38 @@ def init(
         return
     if dbt or not files:
         raise typer.BadParameter("Give either data files, with any --set, or --dbt DIR.")
-    from postroom.warehouse.drafting import draft
-    from postroom.warehouse.files.profile import profile
+    from postroom.cli.suggesting import working_questions
+    from postroom.warehouse.drafting.draft import draft
 
     if registry.exists():
         raise PostroomError(
             f"{registry} exists, and init never overwrites one. Move it, or pass --registry OTHER.yaml."
         )
-    profiles = []
-    for path, chosen in _options_by_file(files, settings or []).items():
-        try:
-            profiles.append(profile(path, chosen))
-        except PostroomError as error:
-            how = f"\nTo set an option, run again with --set {shlex.quote(f'{path}:OPTION=VALUE')}."
-            raise PostroomError(f"{error}{how if '`' in str(error) else ''}") from error
-    drafted = draft(profiles, registry.absolute().parent)
+    ask = _ask if sys.stdin.isatty() and sys.stderr.isatty() else None
+    drafted = draft(_options_by_file(files, settings or []), registry.absolute().parent, ask)
     try:
         with registry.open("x", encoding="utf-8") as file:
             file.write(drafted.text)
     except OSError as error:
         raise PostroomError(f"Cannot write {registry}: {error.strerror}.") from error
-    for warning in drafted.warnings:
-        options.note(warning)
+    for note in drafted.notes:
+        options.note(note)
+    commands = [["ask", question] for question in working_questions(registry, drafted.suggestions)] or [["check"]]
     typer.echo(f"Wrote {registry}. Its comments say what was guessed. Try:")
-    typer.echo(f"  {shlex.join(['postroom', 'ask', drafted.question, *where])}")
+    for command in commands:
+        typer.echo(f"  {shlex.join(['postroom', *command, *where])}")
+
+
+def _ask(doubt: "Doubt") -> "Role":
+    from postroom.warehouse.drafting.meaning import Role
+
+    roles = {str(number): role for number, role in enumerate([*doubt.roles, Role.NONE], start=1)}
+    options.note(f"{doubt.place}: {doubt.column} holds {', '.join(doubt.examples)}, and {doubt.because}. Is it")
+    for number, role in roles.items():
+        options.note(f"  {number}. {role.value}")
+    while (choice := typer.prompt("Its number", default=str(len(roles)), err=True).strip()) not in roles:
+        options.note(f"Give a number from 1 to {len(roles)}.")
+    return roles[choice]
 
 
 def _options_by_file(files: list[Path], settings: list[str]) -> dict[Path, dict[str, Any]]:

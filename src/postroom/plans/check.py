@@ -7,6 +7,7 @@ from datetime import date
 from postroom.language.calendar import EARLIEST, Calendar, unit_of_timeline
 from postroom.language.display import is_currency, listing
 from postroom.plans.describe import name_of
+from postroom.plans.grain import is_too_fine
 from postroom.plans.operators.formula import dates_lacking
 from postroom.plans.units import accrues, adds_up, is_distinct, is_level, unit_of
 from postroom.registry.ownership import decide, is_visible, may_see_records
@@ -92,6 +93,9 @@ def gap(name: str, query: Query, registry: Registry, home: str | None) -> str | 
         return f"the data for {label} has no dates"
     if why := dates_lacking(name, query, registry):
         return why
+    for grain in filter(None, map(registry.grain_of, registry.parts_of(name))):
+        if is_too_fine(query, grain, registry.calendar.fiscal_year_starts):
+            return f"the data for {label} is for whole {grain}s"
     tables = {each.table for each in query.where} | {axis.table for axis in map(RecordAxis.named, query.axes) if axis}
     for table in tables:
         if any(registry.measure(part).table != table for part in registry.parts_of(name)):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from postroom.registry.ownership import is_visible
-from postroom.schemas.axes import DATE_PARTS
+from postroom.schemas.axes import DATE_PARTS, MONTHS_IN
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Catalog
 
@@ -79,7 +79,7 @@ class Catalogs:
             if not (table and table.first_date and table.last_date) or self._registry.measure(part).time:
                 return None
             firsts.append(table.first_date)
-            lasts.append(table.last_date)
+            lasts.append(_last_day(table.last_date, self._registry.grain_of(part)))
         return max(firsts), min(lasts)
 
     def days(self, name: str, today: date) -> tuple[date, date] | None:
@@ -124,3 +124,11 @@ class Catalogs:
         if table := self._registry.measure(name).table:
             return self._registry.tables[table].owner, table
         return self._registry.owner_of(name) or "", ""
+
+
+def _last_day(day: date, grain: str | None) -> date:
+    """Of the period that a row with this date is for."""
+    if grain is None:
+        return day
+    month = day.month + -day.month % MONTHS_IN[grain]
+    return date(day.year, month, monthrange(day.year, month)[1])

@@ -1,6 +1,7 @@
 """Checks a registry's tables and measures against the data, by running the SQL that questions would."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -14,7 +15,7 @@ from postroom.schemas.tables import columns_of
 from postroom.warehouse import fragments, keys
 from postroom.warehouse.access import Warehouse
 from postroom.warehouse.engine import Refused, Row, Statement, TimedOut, TooCostly, WarehouseError
-from postroom.warehouse.listing import day_of
+from postroom.warehouse.listing import MAX_VALUES, day_of
 
 
 def data_problems(registry: Registry, user: str | None) -> list[Problem]:
@@ -73,6 +74,8 @@ class _TableCheck:
             with self._noting((*at, "dimensions", dimension)):
                 for column in columns_of(origin):
                     self._run(self._compiler.probe(column))
+                if self._dialect == "duckdb":  # A scan for each dimension would cost money elsewhere.
+                    self._note_spellings(dimension)
         has_dates = self._check_time((*at, "time"), table.time)
         for name, measure in self._registry.measures.items():
             if measure.table == self._name and measure.sql:
@@ -98,6 +101,17 @@ class _TableCheck:
                 )
             return True
         return False
+
+    def _note_spellings(self, dimension: str) -> None:
+        spellings = defaultdict(list)
+        for (value,) in self._run(self._compiler.values(dimension, MAX_VALUES)):
+            spellings[(value or "").lower()].append(value)
+        if groups := sorted(sorted(group) for name, group in spellings.items() if name and group[1:]):
+            alike = " and ".join(f'"{value:.80}"' for value in groups[0][:3])
+            more = f", as do the spellings of {len(groups) - 1:,} more" if groups[1:] else ""
+            remedy = "They count apart. To join them, give one of them under the dimension's `aliases`."
+            at = ("tables", self._name, "dimensions", dimension)
+            self._notes.append(Note(at, f"{alike} differ only in case{more}. {remedy}"))
 
     def _find_files(self) -> None:
         source = fragments.source(self._registry, self._name)

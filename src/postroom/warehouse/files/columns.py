@@ -9,7 +9,7 @@ import duckdb
 from postroom.warehouse.engine import WarehouseError
 from postroom.warehouse.files import spellings
 from postroom.warehouse.files.grid import Grid
-from postroom.warehouse.files.spellings import CURRENCY, INTEGER, ISO_DATE, Spelling, literal
+from postroom.warehouse.files.spellings import INTEGER, ISO_DATE, Spelling, literal
 from postroom.warehouse.files.usage import Usage
 
 _NO_VALUE = "('n/a', 'N/A', 'na', 'NA', 'n.a.', 'nan', 'NaN', 'null', 'Null', 'none', 'None', '-', '–', '—')"
@@ -31,8 +31,8 @@ class Column(NamedTuple):
     """Set when it looks like its kind but cannot be read for certain, and so stays text."""
     rivals: tuple[Spelling, ...] = ()
     """The spellings that fit every cell."""
-    sign: str = ""
-    """The currency or percent sign that its numbers carry."""
+    signs: tuple[str, ...] = ()
+    """The currency or percent signs that its numbers carry, in their text or in a sheet's formats."""
 
 
 class _Cells(NamedTuple):
@@ -60,7 +60,7 @@ class Typist:
         self._types = {name.lower(): kind for name, kind in grid.options.types.items()}
 
     def columns(self) -> list[Column]:
-        columns = [self._column(cells) for cells in self._count()]
+        columns = [self._with_formats(self._column(cells), cells) for cells in self._count()]
         # One file has one decimal mark, so a column that shows it settles the others. A sheet's real numbers show none.
         shown = {each.rivals[0].option for each in columns if each.kind == "number" and len(each.rivals) == 1}
         if len(shown) != 1 or self._grid.is_sheet:
@@ -69,6 +69,9 @@ class Typist:
             next((column._replace(sql=each.sql, doubt=None) for each in column.rivals if each.option in shown), column)
             for column in columns
         ]
+
+    def _with_formats(self, column: Column, cells: _Cells) -> Column:
+        return column._replace(signs=tuple(sorted({*column.signs, *self._grid.shown_signs(cells.position)})))
 
     def _count(self) -> list[_Cells]:
         """One pass over the file, which settles most columns: does every cell have the form of an early one?"""
@@ -92,7 +95,13 @@ class Typist:
         key, usage = cells.name.lower(), self._usage
         declared = self._types.get(key)
         if key in usage.dates and not declared:
-            return self._dates(cells, required=True)
+            return self._dates(cells, required=True, are_wanted=True)
+        if declared == "code":
+            return Column(cells.name, "text", spellings.code(cells.text))
+        if key in usage.maybe_dates and not declared and cells.filled:
+            dates = self._dates(cells, required=False, are_wanted=True)
+            if dates.kind == "date":
+                return dates
         required = declared == "number" or key in usage.numbers
         if declared == "text" or (key in usage.labels - usage.computed and not required):
             return Column(cells.name, "text", cells.text)
@@ -103,20 +112,22 @@ class Typist:
         if not required and self._one(rf"count(*) FILTER (regexp_matches({cells.text}, '\d'))")[0] * 2 <= cells.filled:
             return Column(cells.name, "text", cells.text)
         numbers = self._numbers(cells, required)
-        return numbers if numbers.kind == "number" else self._dates(cells, required=False)
+        return numbers if numbers.kind == "number" else self._dates(cells, required=False, are_wanted=False)
 
     def _numbers(self, cells: _Cells, required: bool) -> Column:
         decimal = self._grid.options.decimal
-        options = [spellings.number(cells.sql, mark) for mark in decimal or ".,"]
+        is_wanted = required or cells.name.lower() in self._usage.maybe_numbers
+        options = [spellings.number(cells.sql, mark, is_wanted) for mark in decimal or ".,"]
+        signs = f"{spellings.currency(is_wanted)}|%"
         codes, units, commas = self._one(
             rf"bool_or(regexp_full_match({cells.sql}, '0\d+|\+?\d{{19,}}'))",
-            f"list(DISTINCT regexp_extract({cells.sql}, '{CURRENCY}|%')) FILTER ({cells.sql} NOT IN ('0'))",
+            f"list(DISTINCT regexp_extract({cells.sql}, '{signs}')) FILTER ({cells.sql} NOT IN ('0'))",
             f"bool_or(contains({cells.sql}, ','))",
         )
         if codes and not required and cells.name.lower() not in self._usage.computed:
             return Column(cells.name, "text", cells.text)
         units = sorted(units or [""])
-        column = self._choose(cells, "number", options, required)._replace(sign=units[-1])
+        column = self._choose(cells, "number", options, required)._replace(signs=tuple(filter(None, units)))
         if column.kind == "number" and not column.doubt and len(units) > 1 and ("%" in units or all(units[-2:])):
             mixed = " and ".join(unit or "bare numbers" for unit in units)
             message = f"column {cells.name} mixes {mixed}. Write every cell in one unit."
@@ -126,23 +137,28 @@ class Typist:
             return column._replace(sql=options[0].sql, doubt=None)
         return column
 
-    def _dates(self, cells: _Cells, required: bool) -> Column:
+    def _dates(self, cells: _Cells, required: bool, are_wanted: bool) -> Column:
         plain = f"TRY_CAST({cells.sql} AS DATE)"
         if cells.form == ISO_DATE and self._one(f"count({plain})")[0] == cells.filled:
             return Column(cells.name, "date", plain)
-        iso, given = spellings.iso_moment(cells.sql), self._grid.options.date_format
+        iso, given = spellings.iso_moment(cells.sql, are_wanted), self._grid.options.date_format
+        has_words = are_wanted and any(re.search(r"[^\W\d]{3}", sample) for sample in self._samples(cells.sql))
+        written = spellings.in_english(cells.sql) if has_words else cells.sql
         if given:
-            stated = spellings.moment(cells.sql, given)
-            options = [stated._replace(sql=f"coalesce({stated.sql}, {iso.sql})")]
+            stated = [spellings.moment(each, given) for each in dict.fromkeys([cells.sql, written])]
+            options = [stated[0]._replace(sql=f"coalesce({', '.join(each.sql for each in [*stated, iso])})")]
         else:
-            sample = f"SELECT DISTINCT {cells.sql} FROM (FROM {self._rows} WHERE {cells.sql} IS NOT NULL LIMIT 4)"
-            formats = spellings.likely_formats([row[0] for row in self._database.execute(sample).fetchall()], required)
-            options = [iso, *(spellings.moment(cells.sql, each) for each in formats)]
+            formats = spellings.likely_formats(self._samples(written), are_wanted)
+            options = [iso, *(spellings.moment(written, each) for each in formats)]
         column = self._choose(cells, "date", options, required)
         if column.kind != "date" or column.doubt:
             return column
         [has_times] = self._one(f"bool_or({column.sql} <> date_trunc('day', {column.sql}))")
         return column._replace(sql=f"CAST({column.sql} AS {'TIMESTAMP' if has_times else 'DATE'})")
+
+    def _samples(self, cell: str) -> list[str]:
+        first = f"SELECT {cell} AS cell FROM {self._rows} WHERE {cell} IS NOT NULL LIMIT 4"
+        return [sample for (sample,) in self._database.execute(f"SELECT DISTINCT cell FROM ({first})").fetchall()]
 
     def _choose(self, cells: _Cells, kind: Kind, options: list[Spelling], required: bool) -> Column:
         """The spelling that fits every cell, provided that any other that does gives the same values."""

@@ -8,9 +8,15 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from postroom.schemas.registry import DataFile
 from postroom.warehouse.engine import WarehouseError
+from postroom.warehouse.files.periods import period_columns
+
+if TYPE_CHECKING:
+    from postroom.warehouse.files.workbook import Sheet
+
 
 Line = tuple[int, list[str]]
 """A row's number, as an editor shows it, and its cells."""
@@ -19,13 +25,34 @@ _HEAD_ROWS = 60
 _NAME = re.compile(r"[^\W\d_]{2}|^[^\W\d_]")
 
 
+def is_workbook(path: Path) -> bool:
+    """Many programs export delimited text under the name .xls."""
+    if path.suffix.lower() != ".xls":
+        return path.suffix.lower() in (".xlsx", ".xlsm")
+    with path.open("rb") as file:
+        return file.read(4) in (b"\xd0\xcf\x11\xe0", b"PK\x03\x04")
+
+
 class Grid:
-    def __init__(self, path: Path, options: DataFile) -> None:
+    def __init__(self, path: Path, options: DataFile, sheet: "Sheet | None" = None) -> None:
+        if sheet:
+            self._sheet = sheet
         self.path = path
         self.options = options
-        self.is_sheet = path.suffix.lower() in (".xlsx", ".xlsm")
+        self.is_sheet = is_workbook(path)
         self.header_line, self._header = self._find_header()
-        self.names = _distinct(self._header)
+        positions = self._sheet.positions if self.is_sheet else range(1, len(self._header) + 1)
+        self._positions = positions[: len(self._header)]
+        self.names = _distinct(dict(zip(self._positions, self._header, strict=True)))
+
+    def with_options(self, options: DataFile) -> "Grid":
+        """The same cells, with the header found afresh. A sheet is not read again."""
+        return Grid(self.path, options, self._sheet if self.is_sheet else None)
+
+    def shown_signs(self, column: int) -> list[str]:
+        """The currency and percent signs that a sheet's formats put on the column's numbers."""
+        signs = self._sheet.signs.get(self._positions[column], {}) if self.is_sheet else {}
+        return [sign for sign, last_row in signs.items() if last_row > self.header_line]
 
     @cached_property
     def delimiter(self) -> str:
@@ -66,7 +93,8 @@ class Grid:
 
     def error(self, message: str, line: int | None = None) -> WarehouseError:
         place = f", {'row' if self.is_sheet else 'line'} {line}" if line else ""
-        return WarehouseError(f"{self.path}{place}: {message}")
+        sheet = f", sheet {self.options.sheet}" if self.is_sheet and self.options.sheet else ""
+        return WarehouseError(f"{self.path}{sheet}{place}: {message}")
 
     def line_of(self, text: str, column: int | None = None) -> int | None:
         """Where a cell first holds the text. This reads the file again, so it is for messages only."""
@@ -80,19 +108,23 @@ class Grid:
         """The first row with the most names: a title has fewer, and so has a row with figures."""
         wanted = self.options.header_row
         head = (line for line in islice(self._lines(), wanted or _HEAD_ROWS) if wanted in (None, line[0]))
+        head = (line for line in head if wanted or not self.is_sheet or line[0] <= _HEAD_ROWS)
         filled = [line for line in head if any(map(str.strip, line[1]))]
         if not filled:
             raise self.error(f"row {wanted} is empty. Correct `header_row`." if wanted else "the file is empty.")
-        return max(filled, key=lambda line: len({cell for cell in line[1] if _NAME.search(cell)}))
+        return max(filled, key=lambda line: len(self._names_among(line[1])))
+
+    def _names_among(self, cells: list[str]) -> set[str]:
+        return {*filter(_NAME.search, cells), *(period_columns(cells) if self.options.unpivot else ())}
 
     def _lines(self) -> Iterator[Line]:
-        return iter(self._sheet) if self.is_sheet else self._split(self.delimiter, strict=True)
+        return iter(self._sheet.rows) if self.is_sheet else self._split(self.delimiter, strict=True)
 
     @cached_property
-    def _sheet(self) -> list[Line]:
+    def _sheet(self) -> "Sheet":
         from postroom.warehouse.files.workbook import read_sheet
 
-        return list(enumerate(read_sheet(self.path, self.options), start=1))
+        return read_sheet(self.path, self.options)
 
     def _split(self, delimiter: str, strict: bool) -> Iterator[Line]:
         encoding, number = self.options.encoding or "utf-8-sig", 1
@@ -115,8 +147,8 @@ class Grid:
             raise
 
 
-def _distinct(header: list[str]) -> list[str]:
+def _distinct(header: dict[int, str]) -> list[str]:
     """Names for the columns. Each of two that share a name gets a number, so that neither is read for the other."""
-    names = [" ".join(cell.split()) or f"column_{index}" for index, cell in enumerate(header, start=1)]
-    counts = Counter(name.lower() for name in names)
-    return [f"{name}_{index}" if counts[name.lower()] > 1 else name for index, name in enumerate(names, start=1)]
+    names = {at: " ".join(cell.split()) or f"column_{at}" for at, cell in header.items()}
+    counts = Counter(name.lower() for name in names.values())
+    return [f"{name}_{at}" if counts[name.lower()] > 1 else name for at, name in names.items()]

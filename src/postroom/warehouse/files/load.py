@@ -2,7 +2,9 @@
 
 import csv
 import glob
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -15,9 +17,14 @@ from postroom.schemas.registry import DataFile
 from postroom.warehouse.engine import WarehouseError
 from postroom.warehouse.files.columns import Column, Typist
 from postroom.warehouse.files.grid import Grid
-from postroom.warehouse.files.spellings import literal
+from postroom.warehouse.files.periods import Span, period_columns
+from postroom.warehouse.files.spellings import code, literal
 from postroom.warehouse.files.totals import add_up, find_suspects
 from postroom.warehouse.files.usage import Usage
+
+PARQUET = (".parquet", ".pq")
+PERIOD = "period"
+"""The column that `unpivot` makes of the headers."""
 
 
 def scratch_database(timezone: str, file: Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -31,28 +38,48 @@ def load_file(
     database: duckdb.DuckDBPyConnection, table: str, path: Path, options: DataFile, usage: Usage
 ) -> list[Column]:
     """Raises WarehouseError when a column that is used is in doubt. One that is unused is left as text."""
+    with reading(path):
+        if path.suffix.lower() not in PARQUET:
+            return load_grid(database, table, Grid(path, options), usage)
+        codes = [name for name, kind in options.types.items() if kind == "code"]
+        recast = ", ".join(f"{code(f'{quoted(name)}::VARCHAR')} AS {quoted(name)}" for name in codes)
+        source = f"read_parquet({_pattern(path)}, hive_partitioning = false)"
+        database.execute(
+            f"CREATE OR REPLACE TABLE {quoted(table)} AS SELECT * {recast and f'REPLACE ({recast})'} FROM {source}"
+        )
+        return []
+
+
+def load_grid(database: duckdb.DuckDBPyConnection, table: str, grid: Grid, usage: Usage) -> list[Column]:
+    # DuckDB would make a join of a long IN list, and the rows would lose the file's order.
+    database.execute("SET disabled_optimizers = 'in_clause'")
+    options = grid.options
+    for name in options.types:
+        if name.lower() not in map(str.lower, grid.names):
+            raise grid.error(f"`types` names {name}, which is no column. {nearest(name, grid.names)}")
+    periods = period_columns(grid.names) if options.unpivot else {}
+    figures = {name.lower() for name in periods}
+    read_cells(database, grid)
+    columns = _without_totals(database, grid, replace(usage, numbers=usage.numbers | figures))
+    needed = usage.dates | usage.computed | figures | {name.lower() for name in options.types}
+    for column in columns:
+        if column.doubt and column.name.lower() in needed:
+            raise column.doubt()
+    rows = f"SELECT {', '.join(f'{column.sql} AS {quoted(column.name)}' for column in columns)} FROM postroom_cells"
+    if options.unpivot:
+        rows = _unpivoted(rows, grid, periods, options.unpivot)
+    database.execute(f"CREATE OR REPLACE TABLE {quoted(table)} AS {rows}")
+    return columns
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
     try:
-        if path.suffix.lower() in (".parquet", ".pq"):
-            source = f"read_parquet({_pattern(path)}, hive_partitioning = false)"
-            database.execute(f"CREATE OR REPLACE TABLE {quoted(table)} AS FROM {source}")
-            return []
-        grid = Grid(path, options)
-        for name in options.types:
-            if name.lower() not in map(str.lower, grid.names):
-                raise grid.error(f"`types` names {name}, which is no column. {nearest(name, grid.names)}")
-        _read_cells(database, grid)
-        columns = _without_totals(database, grid, usage)
-        needed = usage.dates | usage.computed | {name.lower() for name in options.types}
-        for column in columns:
-            if column.doubt and column.name.lower() in needed:
-                raise column.doubt()
-        typed = ", ".join(f"{column.sql} AS {quoted(column.name)}" for column in columns)
-        database.execute(f"CREATE OR REPLACE TABLE {quoted(table)} AS SELECT {typed} FROM postroom_cells")
+        yield
     except OSError as error:
-        raise WarehouseError(f"Cannot read {path}: {error.strerror}.") from error
+        raise WarehouseError(f"Cannot read {path}: {error.strerror or error}.") from error
     except duckdb.Error as error:
         raise WarehouseError(f"Cannot read {path}: {str(error).splitlines()[0]}") from error
-    return columns
 
 
 def quoted(name: str) -> str:
@@ -63,8 +90,24 @@ def _pattern(path: Path) -> str:
     return literal(glob.escape(str(path.absolute())))
 
 
-def _read_cells(database: duckdb.DuckDBPyConnection, grid: Grid) -> None:
-    """DuckDB reads a regular file where it lies. Any other is first copied row by row, which names a faulty line."""
+def _unpivoted(rows: str, grid: Grid, periods: dict[str, Span], name: str) -> str:
+    """A row for each filled cell of the period columns. The period is its first day or, with no year, its header."""
+    if not periods:
+        raise grid.error("no header is a period, such as Jan 2026. Remove `unpivot`, or set `header_row`.")
+    if taken := {PERIOD, name.lower()}.intersection(map(str.lower, grid.names)):
+        raise grid.error(f"`unpivot` makes the columns {PERIOD} and {name}, but the file has {min(taken)} already.")
+    starts = {header: f"DATE '{span.start}'" if span.start else literal(header) for header, span in periods.items()}
+    pairs = ", ".join(f"{{'period': {start}, 'figure': {quoted(header)}}}" for header, start in starts.items())
+    long = f"SELECT * EXCLUDE ({', '.join(map(quoted, periods))}), unnest([{pairs}]) AS postroom_pair FROM ({rows})"
+    made = f"postroom_pair.period AS {PERIOD}, postroom_pair.figure AS {quoted(name)}"
+    return f"SELECT * EXCLUDE (postroom_pair), {made} FROM ({long}) WHERE postroom_pair.figure IS NOT NULL"
+
+
+def read_cells(database: duckdb.DuckDBPyConnection, grid: Grid) -> None:
+    """Into the table postroom_cells, as text.
+
+    DuckDB reads a regular file where it lies. Any other is first copied row by row, which names a faulty line.
+    """
     if grid.is_plain:
         with suppress(duckdb.InvalidInputException):
             return _read_csv(database, grid, grid.path, grid.delimiter)

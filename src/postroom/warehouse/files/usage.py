@@ -30,6 +30,9 @@ class Usage:
     """Those in any operation that would go wrong on numbers or dates that were left as text."""
     labels: set[str] = field(default_factory=set)
     """Those wanted just as they were written: version 1.10 is not 1.1."""
+    maybe_dates: set[str] = field(default_factory=set)
+    maybe_numbers: set[str] = field(default_factory=set)
+    """Those that a draft could use as dates or numbers. They are read as such where their cells allow it."""
 
 
 def usage_of(registry: Registry, tables: Collection[str]) -> dict[str, Usage]:

@@ -1,0 +1,1 @@
+"""Drafts a commented registry from what data files hold."""
