@@ -5,6 +5,7 @@ from functools import cached_property
 
 from postroom.language.calendar import Calendar
 from postroom.plans.evaluate import Evaluation, Result
+from postroom.plans.explaining.history import do_without_trends
 from postroom.plans.figures import Table
 from postroom.plans.version1 import plan_of
 from postroom.schemas.answer import Missing
@@ -31,6 +32,16 @@ class Analysis:
         source = Delivered(self._routing, evidence, registry, coverage)
         self.evaluation = Evaluation(registry, source, calendar, self._reading.picked)
         self.results = [result for result in map(self._result, self.plan) if self._says_something(result.table)]
+
+    def needs_another_hop(self) -> bool:
+        """A team that fails on the trends behind a "why" or an overview is asked once more, without them."""
+        if not self.events:
+            return bool(self.evaluation.newly_picked)
+        trends = [request.query for request in self._evidence.unanswered if request.query.grain]
+        if "silent" in self._evidence.faults or not (trends and all(show.explain for show in self.plan)):
+            return False
+        do_without_trends([name for query in trends for name in query.measures], self.evaluation)
+        return True
 
     @cached_property
     def facts(self) -> list[Fact]:

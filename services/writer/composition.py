@@ -103,12 +103,12 @@ class Composition:
 
 def next_hop(findings: Findings, analysis: Analysis, words: Words, coverage: Coverage) -> Draft | None:
     """Asks again, now that a nested step has its names. The Answer stands only if front allows no more hops."""
-    if not analysis.evaluation.newly_picked or analysis.events:
+    if not analysis.needs_another_hop():
         return None
     reading = findings.reading.model_copy(update={"picked": findings.reading.picked | analysis.evaluation.newly_picked})
     answer = findings.turn.answer("failed", _NO_TIME, route=findings.plan.route, usage=_usage(findings))
     memory = findings.memory
-    # A "why" has an answer already, in single dimensions. The next hop only looks for pairs.
+    # A "why" or an overview has an answer already, to which the next hop only adds.
     if len(analysis.plan) == len(analysis.results) == 1 and analysis.results[0].explanation:
         so_far = with_figures(findings, analysis, words, coverage)
         answer, memory = so_far.draft(Outcome()).answer, Memory.model_validate_json(so_far.memory)

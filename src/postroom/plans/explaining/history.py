@@ -14,7 +14,7 @@ from postroom.plans.explaining.terms import terms_of
 from postroom.plans.figures import RESIDUE, Figure, Frame, Series
 from postroom.plans.units import unit_of, unit_of_difference
 from postroom.schemas.axes import Grain
-from postroom.schemas.plan import Change
+from postroom.schemas.plan import EVERYTHING, Change, Expr, leaves_of
 from postroom.schemas.query import MAX_ROWS, Period
 
 _YEARS, _MOST_PRECEDENTS = 2, 52
@@ -22,6 +22,7 @@ _SEASONAL = 0.5
 """The part of a move that the same dates must have shown a year earlier, for it to go with the season."""
 _ABOVE_USUAL = 1.5
 """And how many times the usual move that must have been, since otherwise it agrees by chance every other year."""
+_WITHOUT_TRENDS = "without trends", Frame(EVERYTHING)
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,23 @@ def a_year_earlier(period: Period, *, by_months: bool) -> Period:
     return Period(start=start, end=start + DAY * days_in(period))
 
 
+def do_without_trends(measures: list[str], context: Context) -> None:
+    """Asks for another hop with no history and no timeline of these measures, since their team could not give them."""
+    context.note(*_WITHOUT_TRENDS, [*(context.recalled(*_WITHOUT_TRENDS) or ()), *measures])
+
+
+def may_ask_for_trends(figure: Expr, context: Context) -> bool:
+    registry = context.registry
+    asked = (leaf.name for leaf in leaves_of(tuple(terms_of(figure, registry).figures)))
+    return {part for name in asked for part in registry.parts_of(name)}.isdisjoint(
+        context.recalled(*_WITHOUT_TRENDS) or ()
+    )
+
+
 def history(change: Series, frame: Frame, context: Context) -> History | None:
     """None if the change is not one over time, or if its figure cannot be had for the earlier periods."""
     assert isinstance(change.expr, Change)
-    if not (periods := periods_of(change)):
+    if not ((periods := periods_of(change)) and may_ask_for_trends(change.expr.of, context)):
         return None
     old, new = periods
     by_months, figure = is_by_months(old, new), change.expr.of

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from postroom.plans.units import accrues, adds_up, is_distinct, is_linear
 from postroom.schemas.axes import WEIGHT
+from postroom.schemas.formula import Call, Formula, Part
 from postroom.schemas.plan import Arith, Expr, Field, Measure, leaves_of
 from postroom.schemas.registry import Registry
 
@@ -32,8 +33,8 @@ class Terms(NamedTuple):
 
 def terms_of(figure: Expr, registry: Registry) -> Terms:
     match figure:
-        case Measure() if ratio := registry.measure(figure.name).ratio:
-            terms = Terms(Measure(ratio.numerator), Measure(ratio.denominator))
+        case Measure() if registry.measure(figure.name).is_derived:
+            terms = _of_a_formula(registry.derivations.formula(figure.name)) or Terms(figure)
         case Measure() if _has_a_weight(figure.name, registry):
             terms = Terms(figure, Measure(WEIGHT + figure.name), is_weighted=True)
         case Field(aggregate="mean"):
@@ -43,6 +44,24 @@ def terms_of(figure: Expr, registry: Registry) -> Terms:
         case _:
             return Terms(figure)
     return terms if terms.add_up(registry) else Terms(figure)
+
+
+def _of_a_formula(formula: Formula) -> Terms | None:
+    if not (isinstance(formula, Call) and formula.function == "/"):
+        return None
+    top, bottom = map(_as_a_sum, formula.arguments)
+    return Terms(top, bottom) if top and bottom else None
+
+
+def _as_a_sum(formula: Formula) -> Expr | None:
+    match formula:
+        case Part():
+            return Measure(formula.name)
+        case Call("nullif" | "coalesce", (term, 0.0)):
+            return _as_a_sum(term)
+        case Call("+" | "-" as sign, (one, other)) if (left := _as_a_sum(one)) and (right := _as_a_sum(other)):
+            return Arith("+" if sign == "+" else "-", left, right)
+    return None
 
 
 def _has_a_weight(name: str, registry: Registry) -> bool:

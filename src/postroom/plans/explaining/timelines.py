@@ -7,7 +7,7 @@ from postroom.language.calendar import add, days_in
 from postroom.plans.context import Context
 from postroom.plans.explaining import timing
 from postroom.plans.explaining.drivers import Lead
-from postroom.plans.explaining.history import periods_of
+from postroom.plans.explaining.history import may_ask_for_trends, periods_of
 from postroom.plans.explaining.readouts import Readout
 from postroom.plans.explaining.survey import Survey
 from postroom.plans.figures import Figure, Series
@@ -21,7 +21,7 @@ class Timelines:
         self._periods, self._accrues = periods_of(change), accrues(survey.figure, context.registry)
         self._readouts: dict[Lead | None, Readout] = {}
         self.grain: Grain = "day"
-        if self._periods:
+        if self._periods and may_ask_for_trends(survey.figure, context):
             self._span = Period(start=self._periods[0].start, end=self._periods[1].end)
             self.grain = "day" if days_in(self._span) <= 200 else "week" if days_in(self._span) <= 1100 else "month"
             frame = replace(
@@ -37,7 +37,7 @@ class Timelines:
         )
 
     def per_day(self, percent: Figure | None) -> Figure | None:
-        if not (percent and self._periods and self.grain == "day" and self._accrues):
+        if not (percent and self._periods and self._readouts and self.grain == "day" and self._accrues):
             return None
         old, new = map(days_in, self._periods)
         value = (1 + percent.value) * old / new - 1
