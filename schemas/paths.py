@@ -29,6 +29,7 @@ class Exchange(Value):
     reply: str = ""
     """A path's answer, or how a question about measures was understood. Never a result from the web."""
     attachments: list[str] = []
+    """The conversation's files as of that turn."""
 
 
 class Step(Value):
@@ -69,6 +70,9 @@ class Outcome(Value):
     evidence: list[str] = []
     """What its tools returned. A call that found nothing leaves an empty text."""
     sources: list[Source] = []
+    """Those that its answer drew on."""
+    consulted: list[Source] = []
+    """The other sources of the evidence."""
     documents: list[Document] = []
     search_suggestions: str = ""
     has_searched: bool = False
@@ -85,6 +89,8 @@ class Part(Value):
     reason: str = ""
     refusal: str = ""
     """Why it goes nowhere, as a sentence for the asker."""
+    is_our_fault: bool = False
+    """Whether the refusal is for a fault of the service, so that the same question may yet be answered."""
     handed_back_by: list[str] = []
     steps: list[Step] = []
     gathered: Outcome = Outcome()
@@ -110,6 +116,10 @@ class Journey(Value):
     def open_parts(self) -> list[Part]:
         return [part for part in self.parts if part.answer is None]
 
+    def files(self, new: list[str]) -> list[str]:
+        """A conversation keeps its attachments until a question brings new ones."""
+        return new or next((last.attachments for last in self.conversation[-1:]), [])
+
 
 class Transcript(Value):
     """What paths keep in a conversation's memory, beside the scopes that extract keeps."""
@@ -129,7 +139,7 @@ class Escalation(Message):
     part: str = ""
     """The part of the text that is left to answer, if not all of it."""
     route: Route
-    """Its label is a human path's name, with the owner as its target, or `unknown`."""
+    """Its label is a human path's name, with the owner as its target, or `unknown`, with the team to ask if any."""
     earlier: list[Exchange] = []
     steps: list[Step] = []
     attachments: list[str] = []

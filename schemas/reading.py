@@ -45,6 +45,8 @@ class Reading(Value):
     """Short sentences shown with what was understood: corrections, what was carried over, the fiscal calendar."""
     stands_alone: bool = False
     """Whether it drops the last question's scope, so that the answer must say that it covers everything."""
+    starts_over: bool = False
+    """Whether the asker wants nothing carried over, so that paths forget the conversation and its files too."""
 
     @model_serializer(mode="wrap")
     def _refused_by_default(self, write: SerializerFunctionWrapHandler) -> Any:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
+from postroom.files.store import name_in
 from postroom.models.interface import Model, ModelError, ModelSetupError
 from postroom.registry.ownership import is_visible
 from postroom.schemas.answer import Usage
@@ -26,6 +27,12 @@ NEEDS_MODEL = (
     "an operator can set GEMINI_API_KEY."
 )
 MAY_NEED_MODEL = "If this is no question about a measure, it needs a model, and none is set up."
+MODEL_IS_DOWN = "The model that decides who should answer is unavailable, so nobody has this question yet."
+MAY_BE_FOR_A_PATH = "If this is no question about a measure, it needs a model, which is unavailable."
+ASK_AGAIN = "Please ask again in a moment."
+FILES_UNREAD = (
+    "These figures are from the company's data, and not from what you attached. You can still ask about that."
+)
 SEARCH_IS_ALONE = "A search of the web is never mixed with other findings. Ask that part on its own."
 
 
@@ -43,6 +50,10 @@ class _Hop:
     @property
     def has_measures(self) -> bool:
         return self.read is not None or any(part.label == MEASURES for part in self.journey.parts)
+
+    @property
+    def files(self) -> list[str]:
+        return self.journey.files(self.started.turn.attachments)
 
 
 class PathExtract:
@@ -68,6 +79,8 @@ class PathExtract:
                 hop.read = await _read(self._by_code, started, part.text)
         parts = [part if part.answer else self._admit(hop, part, alone=len(parts) == 1) for part in parts]
         read = hop.read or Read(turn=started.turn, reading=Reading(kind="reply"), memory=_scopes(started))
+        if started.turn.attachments and read.reading.kind == "figures" and len(parts) == 1:
+            hop.warnings.append(FILES_UNREAD)
         update = {
             "turn": started.turn,
             "journey": hop.journey.model_copy(update={"parts": parts}),
@@ -80,8 +93,10 @@ class PathExtract:
     async def _place(self, hop: _Hop, part: Part) -> list[Part]:
         """One part becomes several when the model splits it."""
         by_code, offer_measures = None, False
-        if not (hop.has_measures or hop.started.turn.attachments):
+        if not hop.has_measures:
             by_code = await _read(self._by_code, hop.started, part.text)
+            if by_code.reading.starts_over:
+                hop.journey = hop.journey.model_copy(update={"conversation": []})
             if await self._is_settled(hop, part, by_code.reading):
                 hop.read = by_code
                 return [_labelled(part, MEASURES)]
@@ -90,18 +105,25 @@ class PathExtract:
         choice = await self._choose(hop, part, offer_measures=offer_measures)
         if isinstance(choice, Choice):
             return await self._follow(hop, part, choice)
-        if by_code:
-            hop.warnings += [MAY_NEED_MODEL] if self._model is None else []
+        if by_code and not (hop.started.turn.attachments and by_code.reading.kind == "figures"):
+            hop.warnings.append(f"{MAY_BE_FOR_A_PATH} {_remedy(choice)}" if choice else MAY_NEED_MODEL)
             hop.read = by_code
             return [_labelled(part, MEASURES)]
-        return [choice]
+        if choice is None:
+            return [_labelled(part.model_copy(update={"refusal": NEEDS_MODEL}), UNKNOWN, "no model is set up")]
+        unplaced = part.model_copy(update={"refusal": f"{MODEL_IS_DOWN} {_remedy(choice)}", "is_our_fault": True})
+        return [_labelled(unplaced, UNKNOWN, "the small model gave no usable label")]
 
     async def _is_settled(self, hop: _Hop, part: Part, reading: Reading) -> bool:
-        """After a path's answer, "and last year?" may follow on from that. Then code must need no memory."""
-        conversation = hop.journey.conversation
-        if conversation and conversation[-1].label in self._registry.paths and _is_whole(reading):
+        """After a path's answer, "and last year?" may follow on from that. Then code must need no memory.
+
+        So too beside a new attachment, where even "what does this mean?" is more likely to be about the file.
+        """
+        conversation, has_new_files = hop.journey.conversation, bool(hop.started.turn.attachments)
+        follows_a_path = bool(conversation) and conversation[-1].label in self._registry.paths
+        if (follows_a_path or has_new_files) and _is_whole(reading):
             reading = (await _read(self._by_code, _without_memory(hop.started), part.text)).reading
-            return bool(reading.plan or reading.kind == "reply") and _is_whole(reading)
+            return bool(reading.plan or (reading.kind == "reply" and not has_new_files)) and _is_whole(reading)
         return _is_whole(reading)
 
     async def _has_clause_on_data(self, hop: _Hop, text: str) -> bool:
@@ -112,13 +134,13 @@ class PathExtract:
                 return True
         return False
 
-    async def _choose(self, hop: _Hop, part: Part, *, offer_measures: bool) -> Choice | Part:
-        """The model's choice, or what becomes of the part without one."""
+    async def _choose(self, hop: _Hop, part: Part, *, offer_measures: bool) -> Choice | ModelError | None:
+        """None if no model is set up."""
         if self._model is None:
-            return part.model_copy(update={"label": UNKNOWN, "reason": "no model is set up", "refusal": NEEDS_MODEL})
+            return None
         registry, turn = self._registry, hop.started.turn
         labels = {
-            name: path.description
+            name: path.description + (" It reads attachments." if hop.files and path.takes_attachments else "")
             for name, path in registry.paths.items()
             if name not in (*hop.off, *part.handed_back_by) and self._can_take(name, turn.attachments)
         }
@@ -128,13 +150,13 @@ class PathExtract:
             ]
             labels |= measures_label(visible)
         seconds = turn.time_at(EXTRACT_SHARE) - self._clock()
+        conversation, files = hop.journey.conversation, list(map(name_in, hop.files))
         try:
-            choice = await choose(self._model, registry.name, labels, part.text, hop.journey.conversation, seconds)
+            choice = await choose(self._model, registry.name, labels, part.text, conversation, files, seconds)
         except ModelError as error:
             hop.usage += error.usage
             hop.events["chooser"] = "model_error"
-            hop.warnings += [str(error)] if isinstance(error, ModelSetupError) else []
-            return _labelled(part, UNKNOWN, "the small model gave no label")
+            return error
         hop.usage += choice.usage
         hop.events["chooser"] = "off_list" if choice.is_off_list else "split" if len(choice.texts) > 1 else "chosen"
         return choice
@@ -166,10 +188,7 @@ class PathExtract:
             return part.model_copy(update={"refusal": SEARCH_IS_ALONE})
         if not (part.steps or self._can_take(name, turn.attachments)):
             return part.model_copy(update={"refusal": f"The {name} path reads no attachments."})
-        # A follow-up on the same path is still about the same files.
-        earlier = [each.attachments for each in hop.journey.conversation[-1:] if each.label == name]
-        attachments = turn.attachments or next(iter(earlier), [])
-        return part.model_copy(update={"attachments": attachments if path.takes_attachments else []})
+        return part.model_copy(update={"attachments": hop.files if path.takes_attachments else []})
 
     def _can_take(self, name: str, attachments: Sequence[str]) -> bool:
         path = self._registry.paths[name]
@@ -181,6 +200,11 @@ def _set_out(started: Started) -> Journey:
     label = MEASURES if turn.plan else turn.path
     part = Part(text=turn.text, label=label, reason=f"the caller named {turn.path}" if turn.path else "")
     return Journey(parts=[part], conversation=Transcript.model_validate_json(started.memory or "{}").exchanges)
+
+
+def _remedy(error: ModelError) -> str:
+    """Asking again would not mend a wrong key."""
+    return str(error) if isinstance(error, ModelSetupError) else f"{error} {ASK_AGAIN}"
 
 
 def _scopes(started: Started) -> Memory:

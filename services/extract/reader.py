@@ -158,10 +158,14 @@ class Reader:
             else True
         )
         if act == "reset" and not is_alone:
-            return Reader(self.vocabulary, self.calendar).read(rest.lstrip(" ,.:;!-"))
+            afresh = Reader(self.vocabulary, self.calendar).read(rest.lstrip(" ,.:;!-"))
+            return replace(afresh, reading=afresh.reading.model_copy(update={"starts_over": True}))
         if act == "reset":
             return Outcome(
-                Reading(kind="reply", text="Starting over. Nothing is carried into your next question."), Memory()
+                Reading(
+                    kind="reply", text="Starting over. Nothing is carried into your next question.", starts_over=True
+                ),
+                Memory(),
             )
         if act == "undo" and is_alone:
             plans = self.memory.plans if self.memory.open and self.memory.open.question else self.memory.plans[:-1]

@@ -8,7 +8,8 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from postroom.errors import PostroomError, UnavailableError
-from postroom.files.store import MAX_ATTACHMENT_BYTES, MEDIA_TYPES, NoSuchFile, Store
+from postroom.files.kinds import MEDIA_TYPES
+from postroom.files.store import MAX_ATTACHMENT_BYTES, NoSuchFile, Store
 from postroom.schemas.answer import File
 from postroom.schemas.registry import Registry
 from postroom.services.gateway.context import Id, Metered, SignedIn
@@ -24,7 +25,7 @@ def files_router(registry: Registry, location: str | None) -> APIRouter:
     router = APIRouter(prefix="/v1", responses=documented(401, 403, 422, 503), max_body_size=MAX_ATTACHMENT_BYTES)
 
     async def upload(request: Request, caller: Metered, name: Annotated[str, Query(max_length=256)] = "file") -> File:
-        """The body is one PDF, PNG, JPEG or WebP file. Put the `id` in a question's `attachments`."""
+        """The body is one PDF, image, Word, Excel, CSV or text file. Put the `id` in a question's `attachments`."""
         data = await request.body()
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise HTTPException(

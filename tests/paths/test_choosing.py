@@ -44,22 +44,43 @@ async def test_declining_costs_one_call(office, server):
 
 
 async def test_what_cannot_be_placed_goes_to_a_person_with_the_conversation(office, server, tmp_path):
-    unplaced = [chooses("unknown"), chooses("payroll_admin"), chooses(), "not JSON", Refusal(400), wrong_key]
-    server.script(*unplaced, role="extract")
+    server.script(chooses("unknown"), chooses("payroll_admin"), chooses("desk"), role="extract")
     server.script(*LOOK_UP, role="writer")
     async with office(PATHS) as desk:
         await desk.ask(HOLIDAY, path="handbook", conversation="c")
-        answers = [await desk.ask("Can I sell some of it?", conversation="c") for _ in unplaced]
+        answers = [await desk.ask("Can I sell some of it?", conversation="c") for _ in range(3)]
         escalations = desk.escalations
 
-    assert {(answer.status, answer.route.label) for answer in answers} == {("escalated", "unknown")}
-    assert [each.id for each in escalations] == [answer.id for answer in answers]
+    assert [answer.route.label for answer in answers if answer.status == "escalated"] == ["unknown", "unknown", "desk"]
+    assert "not on the list" in answers[1].route.reason
+    assert "payroll_admin" not in answers[1].model_dump_json()
+    for answer, escalation in zip(answers, escalations, strict=True):
+        assert (escalation.id, escalation.route, answer.route.targets) == (answer.id, answer.route, ["people"])
+        assert all(words in answer.text for words in ("people team", escalation.id, "reply will come from", "#people"))
     assert [(each.question, each.reply) for each in escalations[0].earlier] == [(HOLIDAY, "You get 27 days.")]
     kept = (tmp_path / "data/postroom/escalations.jsonl").read_text().splitlines()
     assert kept == [each.model_dump_json() for each in escalations]
-    assert "not on the list" in answers[1].route.reason
-    assert "payroll_admin" not in answers[1].model_dump_json()
-    assert "API" in answers[-1].text
+
+
+async def test_with_no_path_for_people_a_hand_over_promises_no_team(office, server):
+    server.script(chooses("unknown"))
+    async with office({"handbook": HANDBOOK}) as desk:
+        answer = await desk.ask("Can I sell my holiday?", id="Q-17")
+    assert (answer.status, answer.route.targets) == ("escalated", [])
+    assert "the team that runs this service. Your reference is Q-17." in answer.text
+
+
+async def test_a_chooser_that_is_down_or_talks_junk_says_so_and_troubles_no_person(office, server):
+    junk = [chooses(), "not JSON", Refusal(400), Refusal(503, retry_after_s=60), wrong_key]
+    server.script(*junk, role="extract")
+    async with office(PATHS) as desk:
+        *passing, misconfigured = [await desk.ask("Tell me a joke") for _ in junk]
+        half_read = await desk.ask("What is our policy on revenue?")
+        assert not desk.escalations
+    for answer in passing:
+        assert (answer.status, "is unavailable" in answer.text, "ask again" in answer.text) == ("failed", True, True)
+    assert ("API" in misconfigured.text, "ask again" in misconfigured.text) == (True, False)
+    assert "needs a model, which is unavailable" in half_read.text
 
 
 async def test_a_path_and_a_measure_are_answered_side_by_side(office, server):

@@ -61,7 +61,7 @@ async def test_attachments_reach_the_model_natively_and_never_the_log(office, se
     server.script(chooses("reader"), role="extract")
     server.script("The receipt is for EUR 88.10.", role="writer")
     async with office({"reader": READER, "handbook": HANDBOOK, "desk": DESK}) as desk:
-        answer = await desk.ask("What was revenue?", attachments=ids, conversation="c")
+        answer = await desk.ask("What is this paper?", attachments=ids, conversation="c")
         await desk.ask("Who signed it?", conversation="c")
         crossed = desk.everything
     assert offered_labels(server.requests[0]) == ["reader", "desk", "off-topic", "unknown"]
@@ -179,6 +179,15 @@ async def test_a_document_with_a_wrong_figure_is_never_made(office, server, tmp_
 def test_a_script_that_a_pdfs_fonts_lack_gives_a_word_file_and_a_note_goes_inside():
     extension, data = render(Document(template="t", title="t", markdown="Łódź 東京", format="pdf"), "Not checked.")
     assert (extension, text_of(extension, data)) == ("docx", "Łódź 東京\nNot checked.")
+
+
+async def test_a_pdf_that_had_to_become_a_word_file_says_so(office, server):
+    async with office({"memo": DRAFTER}) as desk:
+        for markdown, name in [("Łódź", "Memo.docx"), ("Café", "Memo.pdf")]:
+            memo = calls("write_document", template="memo.md", title="Memo", markdown=markdown, format="pdf")
+            server.script(memo, "The memo is attached.")
+            answer = await desk.ask("Write the memo as a PDF", path="memo")
+            assert (answer.files[0].name, "Word file and not a PDF" in answer.text) == (name, name == "Memo.docx")
 
 
 async def test_reference_documents_may_be_word_and_pdf_files(office, server, tmp_path):

@@ -75,10 +75,11 @@ async def test_a_plan_cannot_launder_the_models_own_figure(office, server):
     bar = {"id": "bar", "op": "number", "value": 7777}
     below = {"id": "below", "op": "where", "rows": "products", "test": {"left": "m", "comparator": "<", "right": "bar"}}
     async with office(PATHS) as desk:
-        for draft, verdict in [("Rye made EUR 7,777.", "replaced"), ("Rye made EUR 1,540.", "passed")]:
+        for draft, verdict in [("Rye made EUR 1,540.", "passed"), ("Rye made EUR 7,777.", "replaced")]:
             server.script(asks(plan(PRODUCTS, bar, below, rows="below")), draft)
             answer = await desk.ask("What did rye make?", path="analyst")
             assert (answer.figure_check, "7,777" in answer.text) == (verdict, False)
+    assert "> Rye \\| EUR 1,540\n" in answer.text
 
 
 async def test_a_prompt_that_spells_out_the_first_releases_arguments_still_works(office, server):

@@ -74,13 +74,13 @@ async def test_the_judge_is_held_to_the_evidence_and_never_mentions_the_panel(of
 
 
 async def test_a_search_goes_out_unmodified_and_is_not_remembered(office, server):
-    server.script("Revenue was EUR 2,055.", Raw(GROUNDED), "Ask your manager.")
+    server.script(Raw(GROUNDED), "Ask your manager.")
     async with office({"web": WEB, "handbook": HANDBOOK}) as desk:
         await desk.ask("What was revenue?", conversation="c")
         answer = await desk.ask("What does wheat cost?", path="web", conversation="c")
         await desk.ask("Can I buy some?", path="handbook", conversation="c")
         kept = b"".join(record.value or b"" for record in desk.records("front.state"))
-    _, search, later = server.requests
+    search, later = server.requests
     assert search.body["tools"] == [{"googleSearch": {}}]
     assert "revenue" not in json.dumps(search.body)
     assert answer.text == f"From the web, through Google Search. Nothing in it has been checked.\n\n{FOUND}"

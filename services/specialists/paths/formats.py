@@ -1,10 +1,14 @@
 """The text of a document, by its file's format."""
 
+import csv
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from postroom.errors import PostroomError
+from postroom.schemas.registry import DataFile
+from postroom.warehouse.engine import WarehouseError
 
 SUFFIXES = (".md", ".markdown", ".txt", ".docx", ".pdf")
 UNREAD_SUFFIXES = (".doc", ".dotx", ".rtf", ".odt", ".pages", ".htm", ".html", ".csv", ".xls", ".xlsx", ".ppt", ".pptx")
@@ -15,12 +19,21 @@ _WRAPPERS = ".//w:ins | .//w:moveTo | .//w:sdt | .//w:sdtContent | .//w:fldSimpl
 
 
 def read_text(file: Path) -> str:
-    suffix = file.suffix.lower()
-    if suffix not in SUFFIXES:
+    """Of a reference document or a skill."""
+    if file.suffix.lower() not in SUFFIXES:
         raise PostroomError(f"{file} is in a format that is not read. Save it as PDF, .docx, Markdown or text.")
-    reader = {".docx": _word_text, ".pdf": _pdf_text}.get(suffix)
+    return attachment_text(file)
+
+
+def attachment_text(file: Path) -> str:
+    """Tables too, since an attachment is read whole and is never cut into passages."""
+    reader = {".docx": _word_text, ".pdf": _pdf_text, ".xlsx": _sheets_text, ".xls": _sheets_text}.get(
+        file.suffix.lower()
+    )
     try:
         text = reader(file) if reader else file.read_text("utf-8-sig")
+    except WarehouseError as error:
+        raise PostroomError(str(error)) from None
     except ImportError:
         raise PostroomError(f"Reading {file} needs an extra: pip install 'postroom[documents]'") from None
     except UnicodeDecodeError:
@@ -28,7 +41,9 @@ def read_text(file: Path) -> str:
     except Exception as error:
         raise PostroomError(f"Cannot read {file} ({type(error).__name__}). Is it damaged or locked?") from error
     if not text.strip():
-        raise PostroomError(f"{file} holds no text.{' A scan must go through OCR first.' if reader else ''}")
+        raise PostroomError(
+            f"{file} holds no text.{' A scan must go through OCR first.' if reader is _pdf_text else ''}"
+        )
     return text
 
 
@@ -57,6 +72,25 @@ def _word_blocks(container: Any) -> Iterator[str]:
             yield "\n".join(" | ".join(cells) for cells in rows)
         else:
             yield block.text
+
+
+def _sheets_text(file: Path) -> str:
+    """Every visible sheet, with the result of each formula."""
+    from postroom.warehouse.files.books import opened
+    from postroom.warehouse.files.workbook import read_sheet
+
+    with opened(file) as book:
+        names = [name for name, is_visible in book.sheets.items() if is_visible]
+    out = io.StringIO()
+    for name in names:
+        sheet = read_sheet(file, DataFile(path=file.name, sheet=name))
+        if rows := [cells for _, cells in sheet.rows if any(cells)]:
+            out.write(f"Sheet {name}:\n")
+            csv.writer(out, lineterminator="\n").writerows(rows)
+        for column, position in enumerate(sheet.positions, 1):
+            for sign in sheet.signs.get(position, ()):
+                out.write(f"(Column {column} has {'fractions' if sign == '%' else 'figures'} shown with {sign}.)\n")
+    return out.getvalue()
 
 
 def _pdf_text(file: Path) -> str:

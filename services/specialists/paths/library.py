@@ -40,7 +40,8 @@ class Library:
             if not found:
                 return Result(f"Nothing matches. {self._listing()}", "")
         text = "\n\n".join(f"From {name}:\n{passage}" for name, passage in found)
-        return Result(text, text, [Source(title=name) for name in dict.fromkeys(name for name, _ in found)])
+        passages = {name: "\n".join(passage for other, passage in found if other == name) for name, _ in found}
+        return Result(text, text, [Source(title=name) for name in passages], passages=passages)
 
     def read_document(self, name: str, page: int = 1) -> Result:
         """Reads a document or template by its name. A long one comes in pages."""
@@ -52,7 +53,8 @@ class Library:
         if not 1 <= page <= len(pages):
             raise PostroomError(f"Its pages run from 1 to {len(pages)}.")
         more = f"\n\n(Page {page} of {len(pages)}.)" if len(pages) > 1 else ""
-        return Result(pages[page - 1] + more, pages[page - 1], [Source(title=name)])
+        text = pages[page - 1]
+        return Result(text + more, text, [Source(title=name)], passages={name: text})
 
     def files(self, suffixes: Collection[str] = SUFFIXES) -> dict[str, Path]:
         return {

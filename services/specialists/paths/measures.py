@@ -74,7 +74,7 @@ class Measures:
             await self._check_values(plan, names, task)
         answer = await self._runner.answer(plan, task, partial(self._compute, task))
         text = f"{answer.understood}:\n{answer.text}"
-        return Result(text, _without_constants(text, plan, answer), [Source(title=answer.understood)])
+        return Result(text, _without_constants(_unmarked(text), plan, answer), [Source(title=answer.understood)])
 
     def _offered_to(self, home: str | None) -> list[str]:
         """Those that the team computes and the asker may see."""
@@ -132,6 +132,14 @@ class Measures:
         if not replies or replies[0].failure:
             raise PostroomError(str(replies[0].failure) if replies else "Time ran out.")
         return replies[0]
+
+
+def _unmarked(markdown: str) -> str:
+    """Evidence is plain text, and is escaped again if it is quoted."""
+    lines = (
+        line.removeprefix("| ").removesuffix(" |") for line in markdown.splitlines() if not line.startswith("| ---")
+    )
+    return re.sub(r"\\(\W|_)", r"\1", "\n".join(lines))
 
 
 def _without_constants(text: str, plan: Plan, answer: Answer) -> str:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 
 from postroom.errors import PostroomError
 from postroom.files.store import Store
-from postroom.models.interface import Attachment, Model, ModelError, Prompt
+from postroom.models.interface import Model, ModelError, Prompt
 from postroom.schemas.base import Clock
 from postroom.schemas.paths import Assignment, Outcome
 from postroom.schemas.registry import AgentPath, HumanPath, Registry, SearchPath
 from postroom.schemas.task import Catalog, Reply, Task
 from postroom.services.specialists.interface import Specialist
 from postroom.services.specialists.paths.agent import Run
+from postroom.services.specialists.paths.attachments import attached_to
 from postroom.services.specialists.paths.measures import Measures, PlanRunner
 from postroom.services.specialists.paths.toolbox import Toolbox
 
@@ -83,12 +84,10 @@ class PathSpecialist:
             return Reply(token=task.token, failure=failure, path=Outcome(lacks_model=True))
         if isinstance(path, SearchPath):
             return await self._search(path, model, task, assignment)
-        files = [await self._store.get(task.user, file_id) for file_id in assignment.attachments]
-        if any(file.name.endswith(".docx") for file, _ in files):
-            raise PostroomError("A Word file cannot be attached. Save it as a PDF.")
+        attached = await attached_to(assignment, task.user, self._store)
         deadline = min(task.deadline - MARGIN_S, self._clock() + (path.timeout_s or float("inf")))
         run = Run(path, self._toolboxes[name], task.model_copy(update={"deadline": deadline}), assignment, self._clock)
-        return await run.reply(model, [Attachment(file.media_type, data) for file, data in files])
+        return await run.reply(model, attached)
 
     async def _search(self, path: SearchPath, model: Model, task: Task, assignment: Assignment) -> Reply:
         """A call of its own, which is told nothing that another path or a measure has said."""

@@ -13,7 +13,7 @@ Json = dict[str, Any]
 
 MOST_ROWS = 100
 
-_NOT_OFFERED = {"Field", "where", "chart", "premise", "whole"}
+_NOT_OFFERED = {"Field", "where", "chart", "premise", "explain", "whole"}
 """Single records are closed to a path, and the rest is of no use to one."""
 
 

@@ -32,6 +32,8 @@ class Result:
     """What figures may be checked against: the text, less anything that only repeats the model. None if not data."""
     sources: list[Source] = field(default_factory=list)
     document: Document | None = None
+    passages: dict[str, str] = field(default_factory=dict)
+    """What the text holds of each reference document, by its name."""
 
 
 class Usable(Protocol):

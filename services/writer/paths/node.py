@@ -91,7 +91,7 @@ class PathWriter:
             question=_shortened(findings.turn.text),
             label=MEASURES if asks_back else str(next(paths, MEASURES)),
             reply=_shortened("\n\n".join(filter(None, said))),
-            attachments=list(dict.fromkeys(file_id for part in parts for file_id in part.attachments)),
+            attachments=journey.files(findings.turn.attachments),
         )
         return Transcript(exchanges=[*journey.conversation, exchange][-REMEMBERED_EXCHANGES:])
 

@@ -9,12 +9,13 @@ from typing import Any
 from postroom.errors import PostroomError
 from postroom.files.store import Store
 from postroom.models.interface import Model
-from postroom.schemas.answer import Answer, File, Missing, Usage
+from postroom.schemas.answer import Answer, File, Missing, Source, Usage
 from postroom.schemas.base import Clock
 from postroom.schemas.paths import FINISH, OFF_TOPIC, Document, Escalation, Exchange, Outcome, Part, Step
 from postroom.schemas.registry import AgentPath, Registry, SearchPath
 from postroom.schemas.task import Reply
 from postroom.schemas.turn import WRITER_SHARE, Turn
+from postroom.services.writer.paths.hand_over import front_desk, receipt
 from postroom.services.writer.paths.onward import pick_next
 from postroom.services.writer.paths.panel import judge_panel
 from postroom.services.writer.paths.verdict import judge_text, quoted
@@ -22,6 +23,7 @@ from postroom.services.writer.words import escape
 
 FROM_THE_WEB = "From the web, through Google Search. Nothing in it has been checked."
 NOT_SEARCHED = "No search was made: the model answered from memory. Nothing in it has been checked."
+NOT_A_PDF = "is a Word file and not a PDF, because the PDF fonts lack some of its characters. Word can save it as one."
 UNFINISHED = "The work on this was stopped before it was finished, at the limit of steps or time for one question."
 
 
@@ -56,11 +58,11 @@ class Section:
         self.usage = sum((reply.usage for reply in self.replies), Usage())
         path = self.crew.registry.paths.get(name)
         if part.refusal:
-            return await self._without_result("cannot", part.refusal)
+            return await self._without_result("failed" if part.is_our_fault else "cannot", part.refusal)
         if name == OFF_TOPIC:
             return self._answer("declined", [f"That is outside what I can help with. {self._offer()}"])
         if not isinstance(path, AgentPath | SearchPath):
-            return self._escalate(path.owner if path else None)
+            return self._escalate()
         answered = [reply for reply in self.replies if reply.text and not reply.failure]
         if not answered:
             return await self._unanswered(name)
@@ -122,7 +124,7 @@ class Section:
         if any(found.evidence) and not self.part.steps:
             missing = [Missing(what=name, why=why)]
             return self._answer(
-                "partial", [escape(why), quoted(found.evidence)], sources=found.sources, missing=missing
+                "partial", [escape(why), quoted(found.evidence)], sources=_all_sources(found), missing=missing
             )
         return await self._without_result("cannot" if any(each.lacks_model for each in outcomes) else "failed", why)
 
@@ -146,7 +148,9 @@ class Section:
             blocks = [steps[-1].text, " ".join(filter(None, [verdict.note, note]))]
             for document in gathered.documents:
                 try:
-                    files.append(await self._filed(document, verdict.note))
+                    files.append(file := await self._filed(document, verdict.note))
+                    if not file.name.endswith(document.format):
+                        blocks.append(f"{escape(file.name)} {NOT_A_PDF}")
                 except PostroomError as error:
                     missing.append(Missing(what=document.template, why=f"The document could not be made. {error}"))
         is_empty = is_withheld and not any(gathered.evidence)
@@ -154,7 +158,7 @@ class Section:
             "cannot" if is_empty else "partial" if missing else "answered",
             [*blocks, " ".join(dict.fromkeys(escape(each.why) for each in missing))],
             missing=missing,
-            sources=gathered.sources,
+            sources=_all_sources(gathered) if is_withheld else gathered.sources,
             files=files,
             written_by="code" if is_withheld else "model",
             figure_check=verdict.figure_check,
@@ -167,9 +171,11 @@ class Section:
         token = blake2b(f"{self.turn.id}{document.model_dump_json()}{note}".encode(), digest_size=16).hexdigest()
         return await self.crew.store.put(self.turn.user, token, document.title, extension, data)
 
-    def _escalate(self, owner: str | None) -> Answer:
+    def _escalate(self) -> Answer:
         turn, part = self.turn, self.part
         assert part.route, "route gives every part that is not for the measures a route"
+        route = part.route.model_copy(update={"targets": part.route.targets or front_desk(self.crew.registry)})
+        self.part = part.model_copy(update={"route": route})
         self.escalation = Escalation(
             id=turn.question_id,
             user=turn.user,
@@ -177,23 +183,20 @@ class Section:
             conversation=turn.conversation,
             text=turn.text,
             part="" if part.text == turn.text else part.text,
-            route=part.route,
+            route=route,
             earlier=list(self.conversation),
             steps=part.steps,
             attachments=turn.attachments,
             trace_id=turn.traceparent[3:35],
         )
-        if owner is None:
-            return self._answer("escalated", ["I cannot answer that myself, so I have passed it to a person."])
-        contact = self.crew.registry.teams[owner].contact
-        reach = f" You can reach them at {escape(contact)}." if contact else ""
-        return self._answer("escalated", [f"I have passed that to a person in the {escape(owner)} team.{reach}"])
+        return self._answer("escalated", [receipt(self.escalation, self.crew.registry)])
 
     def _gathered(self, replies: Sequence[Reply]) -> Outcome:
         outcomes = [self.part.gathered, *(reply.path for reply in replies if reply.path)]
         return Outcome(
             evidence=list(dict.fromkeys(text for each in outcomes for text in each.evidence)),
             sources=list(dict.fromkeys(source for each in outcomes for source in each.sources)),
+            consulted=list(dict.fromkeys(source for each in outcomes for source in each.consulted)),
             documents=list({document.template: document for each in outcomes for document in each.documents}.values()),
         )
 
@@ -208,3 +211,8 @@ class Section:
     @property
     def _seconds(self) -> float:
         return self.turn.time_at(WRITER_SHARE) - self.crew.clock()
+
+
+def _all_sources(outcome: Outcome) -> list[Source]:
+    """For an answer that quotes the evidence, and so draws on all of it."""
+    return list(dict.fromkeys([*outcome.sources, *outcome.consulted]))

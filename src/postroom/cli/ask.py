@@ -27,7 +27,7 @@ def ask(
     path: Annotated[str | None, typer.Option(metavar="NAME", help="The path to take, if you know it.")] = None,
     attach: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", exists=True, dir_okay=False, help="A PDF or an image for a path to read."),
+        typer.Option(metavar="FILE", exists=True, dir_okay=False, help="A document, table or image for a path."),
     ] = None,
 ) -> None:
     """Answer one question, or a file of them."""

@@ -11,18 +11,11 @@ from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 from postroom.errors import PostroomError, UnavailableError
+from postroom.files.kinds import MEDIA_TYPES, extension_of
 from postroom.schemas.answer import File
 
 MAX_ATTACHMENT_BYTES = 10 * 2**20
 
-MEDIA_TYPES = {
-    "pdf": "application/pdf",
-    "png": "image/png",
-    "jpg": "image/jpeg",
-    "webp": "image/webp",
-    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-}
-_SIGNATURES = {"pdf": rb"\s*%PDF-", "png": rb"\x89PNG\r\n", "jpg": rb"\xff\xd8\xff", "webp": rb"RIFF....WEBP"}
 _ID = re.compile(rf"[0-9a-f]{{32}}-(?P<name>[\w-]{{1,40}}\.(?P<extension>{'|'.join(MEDIA_TYPES)}))")
 
 
@@ -45,13 +38,10 @@ class Store:
         self._backend: _Backend = _Bucket(self._location) if is_url else _Folder(Path(self._location).expanduser())
 
     async def upload(self, user: str | None, name: str, data: bytes) -> File:
-        """Keeps an attachment. Its type is read from its bytes, whatever its name says."""
+        """Keeps an attachment."""
         if len(data) > MAX_ATTACHMENT_BYTES:
             raise PostroomError(f"{name} is larger than {MAX_ATTACHMENT_BYTES // 2**20} MB, the limit for one file.")
-        extension = next((each for each, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), None)
-        if extension is None:
-            raise PostroomError(f"{name} is not a PDF, PNG, JPEG or WebP file. Save it as one of those.")
-        return await self.put(user, secrets.token_hex(16), PurePosixPath(name).stem, extension, data)
+        return await self.put(user, secrets.token_hex(16), PurePosixPath(name).stem, extension_of(name, data), data)
 
     async def put(self, user: str | None, token: str, title: str, extension: str, data: bytes) -> File:
         """`token` is 32 hexadecimal digits. The same token and title name the same file, so a replay leaves one."""
@@ -114,6 +104,10 @@ class _Bucket:
 
 def data_folder() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "postroom").expanduser()
+
+
+def name_in(file_id: str) -> str:
+    return file_id.partition("-")[2]
 
 
 def _key(user: str | None, file_id: str) -> str:
