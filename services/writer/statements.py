@@ -21,8 +21,10 @@ _MOST_NAMES_FIRST = 4
 def statements(columns: list[Series], words: Words) -> list[Claim]:
     """The answers, for columns with no rows."""
     claims = _plain([column for column in columns if _is_plain(column)], words)
-    for column in (column for column in columns if not _is_plain(column)):
-        claims += _worked_out(column, words)
+    claims += [claim for column in columns if not _is_plain(column) for claim in _worked_out(column, words)]
+    if sum(claim.move is not None for claim in claims) > 1:
+        # Each names its own measure and filters, so they need give the two periods only once.
+        claims = [replace(claim, topic=claim.move.periods) if claim.move else claim for claim in claims]
     return list(dict.fromkeys(claims))
 
 

@@ -71,6 +71,13 @@ async def test_choices_are_numbered(shop):
     assert (answer.text, answer.choices, answer.route) == ("Which cost?\n\n1. freight\n2. fines", choices, None)
 
 
+async def test_what_a_model_took_her_words_to_mean_opens_the_answer_and_is_said_once(shop):
+    taken = 'I took "takings" to mean revenue.'
+    text = (await shop.draft(figures(show("revenue"), read_by="model", notes=[taken]))).answer.text
+    assert text.startswith(f"{taken}\n\nRevenue came to")
+    assert text.count(taken) == 1
+
+
 async def test_an_assumption_comes_first_and_corrections_and_warnings_are_kept(shop):
     reading = figures(show("revenue"), assumption='I took "takings" for revenue.', notes=['I read "Pru" as Peru.'])
     blocks = (await shop.draft(reading, warnings=["The key was rejected."])).answer.text.split("\n\n")

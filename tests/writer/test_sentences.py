@@ -8,6 +8,7 @@ from postroom.schemas import plan
 from postroom.schemas.axes import WEEKDAY
 from postroom.schemas.plan import Along, Field, Measure, Number, Scope, Show, Within
 from postroom.schemas.query import Condition
+from postroom.services.writer.labels import things
 from tests.writer.pipeline import FEBRUARY, JANUARY, MARCH, change, days, lead, over, rows, scope, show
 
 REVENUE, SALES = Measure("revenue"), Field("count", "sales")
@@ -55,6 +56,20 @@ OPENINGS = {
     "By country, the product with the highest revenue across all dates was Sencha in Peru (USD 550) and": show(
         "revenue", "country product", top=1, per="country"
     ),
+    "The 2 products with the highest revenue in February 2025 were Sencha (USD 400) and Oolong (USD 200). "
+    "For the 2 products together, revenue came to USD 600.": show("revenue", "product", FEBRUARY, top=2),
+    "The 2 countries with the largest falls in revenue in March 2025, compared with February 2025, were "
+    "Peru (down USD 600) and UK (down USD 450).": show(GROWTH, "country", MARCH, bottom=2),
+    "Peru and UK tied for the highest revenue in February 2025, at USD 600 each.": show("revenue", "country", FEBRUARY),
+    "Sencha had the highest revenue in February 2025, with 1 order.": show(
+        "orders", "product", FEBRUARY, top=1, rank="revenue"
+    ),
+    "There was 1 order for Rooibos in February 2025.": show("orders", period=FEBRUARY, product=["Rooibos"]),
+    "Stock stood at 20 tins at the last count.": show("stock"),
+    "There is no data on fines for Rooibos. Revenue for Rooibos came to": show("fines revenue", product=["Rooibos"]),
+    "Average revenue per product from 24 February to 2 March 2025 cannot be worked out.": show(
+        over("mean", "revenue", "product"), period=days("2025-02-24", "2025-03-03")
+    ),
     "Monday had the highest revenue across all dates, at USD 900.": show("revenue", WEEKDAY),
     "There were 3 sales with price above USD 250 across all dates.": Show(
         (SALES,), Scope(where=(Condition(table="sales", field="price", op=">", value=250),))
@@ -70,6 +85,21 @@ OPENINGS = {
 @pytest.mark.parametrize("opening", OPENINGS)
 async def test_the_first_sentence_is_the_answer(shop, opening):
     assert lead(await shop.ask(OPENINGS[opening]))[: len(opening)] == opening
+
+
+@pytest.mark.parametrize(
+    ("label", "one", "many"),
+    [
+        ("late deliveries", "late delivery", "late deliveries"),
+        ("number of boxes", "box", "boxes"),
+        ("total cases", "case", "cases"),
+        ("items sold", "item sold", "items sold"),
+        ("movies", "movie", "movies"),
+        *((label, None, None) for label in ["headcount", "days to settle", "average orders", "status", "ROAS"]),
+    ],
+)
+def test_only_the_name_of_things_follows_a_number(label, one, many):
+    assert (things(label, 1), things(label)) == (one, many)
 
 
 async def test_a_rolling_average_does_not_show_how_far_back_it_reached(shop):
