@@ -26,7 +26,7 @@ QUESTIONS = [
     "CTR and OTIF by region in 2025",
     "Spend and service penalties by brand last quarter",
     "Monthly spend and service penalties in 2025",
-    "Spend and conversions by brand, Q2 vs Q1",
+    "How are we doing in June?",
 ]
 
 

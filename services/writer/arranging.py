@@ -102,12 +102,13 @@ def worded(passage: Passage, arrangement: Arrangement) -> str:
 
 
 def _sentences(arrangement: Arrangement) -> Iterator[str]:
-    """A sentence holds two claims at most, so that it is plain what a link joins."""
+    """A sentence holds two claims at most, so that it is plain what a link joins, and one if it has a sequel."""
     sentence, has_room, before = "", False, None
     for link, claim in arrangement:
         is_on_topic = before is not None and claim.topic is not None and claim.topic == before.topic
         text, joining = (is_on_topic and claim.brief) or claim.text, JOININGS[link if before else "none"]
-        if has_room and joining.within and len(sentence) + len(text) <= _LONGEST_SENTENCE:
+        fits = has_room and not claim.sequel and len(sentence) + len(text) <= _LONGEST_SENTENCE
+        if joining.within and fits:
             sentence, has_room = f"{sentence}{joining.within} {text}", False
         else:
             yield from _ended(sentence, before)

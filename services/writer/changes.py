@@ -46,7 +46,7 @@ class Comparison:
             return None
         (new, old), words = self._scopes, self._words
         is_good = is_better_higher(self.new.expr, words.registry)
-        return Move(words.name(self.new), self.change.value, (old.period, new.period), is_good)
+        return Move(self.change.value, (old.period, new.period), is_good)
 
     @property
     def movement(self) -> str:

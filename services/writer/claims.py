@@ -2,14 +2,11 @@
 
 To give another kind of answer, build a `Passage` and pass it to `Report.add`:
 
-    whole = Move("revenue", -500.0, periods)
     Passage(
         [
-            Claim("revenue fell by USD 500 from April to May 2024", move=whole),
-            Claim("revenue in Peru fell by USD 400 from April to May 2024", "detail", link="because",
-                  move=Move("revenue", -400.0, periods, part_of=whole)),
-            Claim("revenue in Chile rose by USD 20 from April to May 2024", "extra",
-                  move=Move("revenue", 20.0, periods, part_of=whole)),
+            Claim("revenue fell by USD 500 from April to May 2024", move=Move(-500, periods)),
+            Claim("revenue in Chile rose by USD 20 from April to May 2024", "detail", Move(20, periods), link="but"),
+            Claim("Peru had the highest revenue in May 2024, at USD 900", "extra"),
         ],
         below=[table],
     )
@@ -27,20 +24,17 @@ from postroom.schemas.query import Period
 Role = Literal["answer", "detail", "extra"]
 """An `answer` is always said, and one comes first. A `detail` is said unless a model leaves it out, and an `extra` only
 if a model takes it."""
-Link = Literal["none", "and", "but", "likewise", "because"]
+Link = Literal["none", "and", "but", "likewise"]
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
     """A change over time. The joining words that assert something are checked against it."""
 
-    measure: str
     amount: float
     periods: tuple[Period | None, Period | None]
     """The earlier, then the later."""
     is_better_higher: bool = True
-    part_of: "Move | None" = None
-    """Set only if this amount and those of the other parts add up to that one's."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,7 @@
-"""The words that join two claims. "But" and "because" assert something too, so each has a test that code applies."""
+"""The words that join two claims. A "but" asserts something too, so it has a test that code applies.
+
+There is no "because", since no test of figures could show a cause.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -36,15 +39,9 @@ def _agrees(before: Move, move: Move) -> bool:
     return before.amount * move.amount > 0 and _gain(before) * _gain(move) > 0
 
 
-def _accounts_for(whole: Move, part: Move) -> bool:
-    """By arithmetic: it is a part of that move, and more than half of it."""
-    return part.part_of == whole and whole.amount != 0 and part.amount / whole.amount > 0.5
-
-
 JOININGS: dict[Link, Joining] = {
     "none": Joining("", ""),
     "and": Joining(", and", ""),
     "but": Joining(", but", "However,", _contrasts),
     "likewise": Joining("", "Likewise,", _agrees),
-    "because": Joining(", mainly because", "That is mainly because", _accounts_for),
 }

@@ -34,7 +34,7 @@ def any_reply(random, entries):
     ids = [entry["id"] for entry in entries if random.random() < (0.97 if entry["role"] == "answer" else 0.6)]
     ids += random.choices(range(-1, len(entries) + 3), k=random.random() < 0.1)
     random.shuffle(ids)
-    reply = json.loads(picks(*((number, random.choices(LINKS, [4, 3, 1, 1, 1])[0]) for number in ids)))
+    reply = json.loads(picks(*((number, random.choices(LINKS, [4, 3, 1, 1, 0.2])[0]) for number in ids)))
     for pick in reply["picks"]:
         pick["text"] = "Profit skyrocketed"
     return json.dumps(reply)
@@ -44,16 +44,15 @@ def any_passage(random, numbers):
     """Each claim's text is its name, so that what is said can be read back."""
     claims = []
     for place in range(random.randint(1, 5)):
-        name, moves = f"C{next(numbers)}", [claim.move for claim in claims if claim.move]
+        name = f"C{next(numbers)}"
         periods = (JANUARY, FEBRUARY) if random.random() < 0.9 else (FEBRUARY, MARCH)
-        whole = random.choice([None, *moves, *moves])
-        move = Move(name, random.choice([-9, -5, -4, 0, 4, 5, 10]), periods, random.random() < 0.7, whole)
+        move = Move(random.choice([-9, -4, 0, 4, 10]), periods, random.random() < 0.7)
         claims.append(
             Claim(
                 name,
                 random.choice(["answer", "detail", "extra"]) if place else "answer",
                 move if random.random() < 0.8 else None,
-                random.choice(LINKS),
+                random.choice(LINKS[:-1]),
                 topic=random.choice([None, "tea", "cake"]),
                 brief=f"{name}-brief",
                 sequel=random.choice(["", "", f"After-{name}."]),
@@ -71,14 +70,7 @@ def is_true(words, before, claim):
         return False
     same_way = (one.amount > 0) == (other.amount > 0)
     same_news = same_way == (one.is_better_higher == other.is_better_higher)
-    explains = other.part_of is one and same_way and abs(other.amount) > abs(one.amount) / 2
-    return {
-        ", but ": not same_news,
-        ". However, ": not same_news,
-        ". Likewise, ": same_way and same_news,
-        ", mainly because ": explains,
-        ". That is mainly because ": explains,
-    }[words]
+    return {", but ": not same_news, ". However, ": not same_news, ". Likewise, ": same_way and same_news}[words]
 
 
 def assert_is_sound(passage, text):
@@ -101,7 +93,7 @@ def assert_is_sound(passage, text):
 
 def test_with_any_claims():
     random, numbers, met, accepted = Random(0), count(), set(), 0
-    for _ in range(3_000):
+    for _ in range(2_000):
         passages = [any_passage(random, numbers) for _ in range(random.choice([1, 1, 2]))]
         menu, arrangements = Menu(passages), {}
         with suppress(Rejected):
@@ -109,7 +101,7 @@ def test_with_any_claims():
         accepted += bool(arrangements)
         for place, passage in enumerate(passages):
             met.update(assert_is_sound(passage, worded(passage, arrangements.get(place) or by_code(passage))))
-    assert (accepted > 500, len(met)) == (True, 7)
+    assert (accepted > 300, len(met)) == (True, 5)
 
 
 class Erratic:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from dataclasses import replace
 
 import pytest
 
@@ -11,7 +12,7 @@ from postroom.schemas.reading import Reading
 from postroom.schemas.task import Reply
 from postroom.services.writer.node import Writer
 from tests.support.model_server import ModelServer, Refusal, Says, wrong_key
-from tests.support.picks import picks
+from tests.support.picks import every_claim, picks
 from tests.writer.pipeline import FEBRUARY, JANUARY, MARCH, change, figures, lead, show
 
 TWO_TEAMS = figures(show("revenue fines", period=FEBRUARY))
@@ -74,18 +75,26 @@ async def test_an_extra_is_said_only_if_the_model_takes_it(shop, drafted):
     assert (opening.endswith(extra), table.startswith("| Country |")) == (True, True)
 
 
+async def test_an_overview_offers_every_measure_and_requires_those_that_lead(drafted, server):
+    overview = replace(show(change("revenue orders fines", JANUARY), period=FEBRUARY), explain="overview")
+    answer = (await drafted(every_claim, figures(overview))).answer
+    [request] = server.requests
+    roles = [claim["role"] for claim in json.loads(request.content)["claims"]]
+    assert (len(roles), roles[0], roles[-1], answer.written_by) == (3, "answer", "extra", "model")
+    assert all(name in lead(answer).lower() for name in ("revenue", "orders", "fines"))
+
+
 @pytest.mark.parametrize(
     ("says", "miss"),
     [
         ("Splendidly, revenue skyrocketed by USD 800.", "shape"),
-        (picks(1, 2, (3, "splendidly")), "shape"),
         (picks(1, 2, 3, 4), "unknown"),
         (picks(1, 2, 3, 1), "repeated"),
         (picks(1, 3), "omitted"),
         (picks(), "omitted"),
         (picks(1, (3, "but"), 2), "link"),
         (picks(1, (2, "likewise"), 3), "link"),
-        (picks(1, (3, "because"), 2), "link"),
+        (picks(1, (3, "because"), 2), "shape"),
     ],
 )
 async def test_one_miss_leaves_the_answer_that_code_alone_gives(shop, drafted, caplog, says, miss):

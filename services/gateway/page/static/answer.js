@@ -11,7 +11,7 @@ const STATUSES = {
   failed: "Failed",
 };
 const CHECKS = {
-  passed: "A model worded this answer, and code checked each of its figures.",
+  passed: "A model helped to write this answer, and code checked each of its figures.",
   replaced: "A model's draft failed the figure check, so code wrote this answer.",
   not_needed: "Code wrote this answer.",
   unchecked: "There was no evidence to check this answer's figures against.",
