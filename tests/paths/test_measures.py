@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from google.genai import types
 
 from postroom.schemas.plan_json import json_schema
@@ -24,6 +25,7 @@ def asks(*plans):
     return Says(calls=[("query_measures", {"plan": each}) for each in plans])
 
 
+@pytest.mark.system
 async def test_a_plan_gives_the_answer_that_a_caller_would_get(office, server):
     in_april = {"id": "in_april", "op": "within", "of": "m", "scope": APRIL}
     leader = {"id": "leader", "op": "top", "rows": "products", "by": "in_april", "limit": 1}
