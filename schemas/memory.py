@@ -19,6 +19,7 @@ class Offer(Value):
     label: str
     plan: PlanJson | None
     """Null for a choice of version 1 that does not read as a whole question."""
+    read_by: str = "code"
 
 
 class Open(Value):

@@ -53,7 +53,7 @@ class StubModel:
         async with self.slots or nullcontext():
             await asyncio.sleep(self.seconds)
         asked = json.loads(prompt.content)["question"]
-        text = json.dumps({"question": asked, "phrases": []}) if prompt.schema else draft(teams_in(asked))
+        text = json.dumps({"readings": []}) if prompt.schema else draft(teams_in(asked))
         return Completion(text, Usage(model_calls=1))
 
 

@@ -14,10 +14,11 @@ from postroom.schemas.memory import Memory
 from postroom.schemas.reading import Reading
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import EXTRACT_SHARE, Read, Started, Turn
+from postroom.services.extract.proposals.prompt import Proposals, prompt_for
+from postroom.services.extract.proposals.verdict import is_unsure, judge
 from postroom.services.extract.reader import Outcome, Reader
 from postroom.services.extract.recall import recall
 from postroom.services.extract.replies import plain
-from postroom.services.extract.rewrite import Rewrite, judge, prompt_for
 from postroom.services.extract.vocabulary import Vocabulary
 
 CATALOG_WAIT_S = 5.0
@@ -36,10 +37,16 @@ class Extract:
     """Code reads first. The model is asked only about a question on the data that code could not read in full."""
 
     def __init__(
-        self, registry: Registry, catalogs: Catalogs, model: Model | None, clock: Clock, always_rewrite: bool = False
+        self,
+        registry: Registry,
+        catalogs: Catalogs,
+        model: Model | None,
+        clock: Clock,
+        always_rewrite: bool = False,
+        confirm_model_readings: bool = False,
     ) -> None:
         self._registry, self._catalogs, self._model, self._clock = registry, catalogs, model, clock
-        self._always_rewrite = always_rewrite
+        self._wants_a_second_opinion, self._always_asks = always_rewrite, confirm_model_readings
         self._vocabularies: dict[str | None, Vocabulary] = {}
         self._revision = catalogs.revision
         self._indexing = asyncio.Lock()
@@ -74,29 +81,28 @@ class Extract:
         if outcome.reading.unread and (teams := self._absent_teams(turn.team)):
             spent.events["catalog"] = "absent"
             return _waiting_for(teams, outcome, reader.memory)
-        if outcome.is_no_measure_question:
-            return await self._beyond_measures(turn, reader, outcome, spent)
-        if outcome.reading.unread or (self._always_rewrite and outcome.reading.kind == "figures"):
-            return await self._rewritten(turn, reader, outcome, spent)
+        if self._model is None:
+            return outcome
+        was_parsed = outcome.is_parsed and outcome.reading.kind == "figures"
+        if outcome.is_unread or (was_parsed and (self._wants_a_second_opinion or is_unsure(reader, outcome))):
+            return await self._put_to_the_model(turn, reader, outcome, spent)
         return outcome
 
-    async def _beyond_measures(self, turn: Turn, reader: Reader, outcome: Outcome, spent: _Spent) -> Outcome:
-        """Every question in which code found no measure to ask for passes here, off-topic or not."""
-        return outcome if outcome.reading.kind == "off-topic" else await self._rewritten(turn, reader, outcome, spent)
-
-    async def _rewritten(self, turn: Turn, reader: Reader, outcome: Outcome, spent: _Spent) -> Outcome:
+    async def _put_to_the_model(self, turn: Turn, reader: Reader, outcome: Outcome, spent: _Spent) -> Outcome:
+        assert outcome.lattice
         seconds = turn.time_at(EXTRACT_SHARE) - self._clock()
         if self._model is None or seconds <= 0:
             return outcome
         try:
-            completion = await self._model.complete(prompt_for(reader, outcome), seconds)
+            completion = await self._model.complete(prompt_for(outcome.lattice, reader.context), seconds)
         except ModelError as error:
             spent.usage += error.usage
             spent.warnings += [str(error)] if isinstance(error, ModelSetupError) else []
             spent.events["rewrite"] = "failed"
             return outcome
         spent.usage += completion.usage
-        verdict = judge(reader, outcome, Rewrite.model_validate_json(completion.text))
+        proposals = Proposals.model_validate_json(completion.text)
+        verdict = judge(reader, outcome, proposals, always_asks=self._always_asks)
         spent.events["rewrite"] = verdict.event
         return verdict.outcome
 

@@ -29,7 +29,7 @@ from postroom.services.extract.meaning.clause import Clause, Context, Doubt, Unf
 from postroom.services.extract.meaning.tidying import without_opening
 from postroom.services.extract.readings import Candidate, Readings, candidates_of, has_gaps, readings_of
 from postroom.services.extract.replies import Replies, plain
-from postroom.services.extract.topic import is_about_the_data
+from postroom.services.extract.topic import is_about_the_data, may_be_about_the_data
 from postroom.services.extract.vocabulary import Vocabulary
 
 MOST_WORDS = 200
@@ -47,13 +47,10 @@ class Outcome:
     """The conversation's next memory."""
     lattice: Lattice | None = None
     """None if no text was read."""
-
-    @property
-    def is_no_measure_question(self) -> bool:
-        """Whether it is off-topic, or has unread words and names no measure."""
-        return self.reading.kind == "off-topic" or bool(
-            self.reading.unread and self.lattice and not self.lattice.has("MEASURE")
-        )
+    is_unread: bool = False
+    """Whether it may be about the data, and the grammar had no sure and complete reading of it."""
+    is_parsed: bool = False
+    """Whether its plan came from the grammar, and not from a stored choice or a caller."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +124,8 @@ class Reader:
         if picked := choices.pick(waiting, lattice):
             if not all(offer.plan for offer in picked):
                 return self._refused("I can no longer go on from that choice. Ask the question again in full.")
-            return self._answering([show for offer in picked for show in decode(offer.plan or {})])
+            read_by = "model" if any(offer.read_by == "model" for offer in picked) else "code"
+            return self._answering([show for offer in picked for show in decode(offer.plan or {})], read_by)
         if waiting.question and choices.declines(lattice.text):
             return Outcome(
                 Reading(kind="reply", text="All right. Ask it another way when you like."), self._with(open=None).memory
@@ -140,14 +138,14 @@ class Reader:
             )
         return None
 
-    def _answering(self, shows: Sequence[Show]) -> Outcome:
+    def _answering(self, shows: Sequence[Show], read_by: str = "code") -> Outcome:
         """A stored plan is checked again, since the registry or the asker's team may have changed."""
         plan = tuple(dict.fromkeys(shows))
         try:
             has_gaps(plan, self._context)
         except Unsound as error:
             return self._refused(str(error))
-        return self.figures(plan, Reading(kind="figures"))
+        return self.figures(plan, Reading(kind="figures", read_by=read_by))
 
     def _acted_on(self, lattice: Lattice) -> Outcome | None:
         act, after = acts.act_of(lattice) or ("", 0)
@@ -182,22 +180,30 @@ class Reader:
             )
         return None
 
+    @property
+    def waiting(self) -> Open | None:
+        """The last question, if it got no figures."""
+        return self.memory.open if self.memory.open and self.memory.open.question else None
+
+    @cached_property
+    def context(self) -> Context:
+        """What a follow-up builds on."""
+        if self.waiting and self.waiting.rest:
+            return replace(self._context, last=decode(self.waiting.rest), rows=(), is_scene=False)
+        return self._context
+
     def _read(self, lattice: Lattice) -> Outcome:
-        waiting = self.memory.open if self.memory.open and self.memory.open.question else None
-        context = (
-            replace(self._context, last=decode(waiting.rest), rows=(), is_scene=False)
-            if waiting and waiting.rest
-            else self._context
-        )
+        context = self.context
         found = readings_of(lattice, context)
         if not found.candidates:
             return self._stopped(lattice, found, context)
-        if waiting and (outcome := self._after_a_stop(waiting, found.candidates, context)):
+        if self.waiting and (outcome := self._after_a_stop(self.waiting, found.candidates, context)):
             return outcome
         [first, *others] = found.candidates
-        if others or any(note.is_doubtful for note in first.parse.notes):
-            return self.asking(choices.between(found.candidates, context))
-        return self._understood(first, context)
+        is_doubtful = any(note.is_doubtful for note in first.parse.notes)
+        if others or is_doubtful:
+            return replace(self.asking(choices.between(found.candidates, context)), is_unread=is_doubtful)
+        return replace(self._understood(first, context), is_parsed=True)
 
     def _after_a_stop(self, waiting: Open, candidates: list[Candidate], context: Context) -> Outcome | None:
         """A follow-up belongs to the question that got no figures, and never falls back on an older one in silence."""
@@ -244,16 +250,23 @@ class Reader:
         )
 
     def _understood(self, candidate: Candidate, context: Context) -> Outcome:
-        meaning = candidate.meaning
-        narrower = None if meaning.follows or context.is_scene else _in_the_last_scope(candidate, context)
+        meaning, said = candidate.meaning, Clause(candidate.parse.values)
+        reading = Reading(kind="figures", notes=notes.on(candidate, context))
+        names_a_scope = said.has(When, Named, Earlier) or said.cues("overall", "all_dates")
+        return self.answer(
+            meaning.plan, reading, follows=meaning.follows, names_a_scope=names_a_scope, is_scene=meaning.is_scene
+        )
+
+    def answer(
+        self, plan: Plan, reading: Reading, *, follows: bool, names_a_scope: bool, is_scene: bool = False
+    ) -> Outcome:
+        """A question that drops the last one's scope, and names none, has the narrower reading offered beside it."""
+        context = self.context
+        narrower = None if follows or names_a_scope or context.is_scene else _in_the_last_scope(plan, context)
         offers = [Offer(label=describe(narrower, self.vocabulary.registry), plan=encode(narrower))] if narrower else []
-        reading = Reading(
-            kind="figures", notes=notes.on(candidate, context), choices=_listed(offers), stands_alone=bool(offers)
-        )
-        reader = self if meaning.follows else self._with(rows=[], has_all_rows=None)
-        return reader.figures(
-            meaning.plan, reading, is_scene=meaning.is_scene, open=Open(offers=offers) if offers else None
-        )
+        reading = reading.model_copy(update={"choices": _listed(offers), "stands_alone": bool(offers)})
+        reader = self if follows else self._with(rows=[], has_all_rows=None)
+        return reader.figures(plan, reading, is_scene=is_scene, open=Open(offers=offers) if offers else None)
 
     def figures(self, plan: Plan, reading: Reading, **remembered: object) -> Outcome:
         registry = self.vocabulary.registry
@@ -300,9 +313,13 @@ class Reader:
         vocabulary, replies = self.vocabulary, Replies(self.vocabulary)
         if not is_about_the_data(lattice, vocabulary, in_conversation=bool(context.last or self.memory.open)):
             text = f"I only answer questions about the data of {plain(vocabulary.registry.name)}. {replies.offer()}"
-            return Outcome(Reading(kind="off-topic", text=text), self.memory)
+            is_unread = may_be_about_the_data(lattice, in_conversation=bool(context.last))
+            return Outcome(Reading(kind="off-topic", text=text), self.memory, is_unread=is_unread)
         if why := acts.beyond_figures(lattice):
             return self._refused(f'{why} Try "{replies.example()}".')
+        return replace(self._not_understood(lattice, found, context), is_unread=True)
+
+    def _not_understood(self, lattice: Lattice, found: Readings, context: Context) -> Outcome:
         if isinstance(found.stop, Doubt) and found.stopped:
             waiting = choices.about(found.stop, found.stopped, context)
             leads_nowhere = found.stop.ways and not (waiting.offers or waiting.lacks)
@@ -322,7 +339,7 @@ class Reader:
             )
 
         stop, phrases = (
-            unread.ask_about(lattice, runs, vocabulary, self._last_measures, plan_of),
+            unread.ask_about(lattice, runs, self.vocabulary, self._last_measures, plan_of),
             unread.phrases(lattice, runs),
         )
         return self._refused(stop, phrases) if isinstance(stop, str) else self.asking(stop, phrases)
@@ -339,15 +356,8 @@ def _edits(candidate: Candidate, context: Context, *more: object) -> list[Candid
         return []
 
 
-def _in_the_last_scope(candidate: Candidate, context: Context) -> Plan | None:
-    """The narrower reading of a question that names no scope, and so drops the last one's."""
-    plan, said = candidate.meaning.plan, Clause(candidate.parse.values)
-    if (
-        not context.last
-        or said.has(When, Named, Earlier)
-        or said.cues("overall", "all_dates")
-        or any(show.scope != EVERYTHING for show in plan)
-    ):
+def _in_the_last_scope(plan: Plan, context: Context) -> Plan | None:
+    if not context.last or any(show.scope != EVERYTHING for show in plan):
         return None
     last = context.last[0].scope
     narrower = tuple(replace(show, scope=Scope(last.keep, last.drop, last.period).without(*show.axes)) for show in plan)

@@ -75,6 +75,19 @@ def is_about_the_data(lattice: Lattice, vocabulary: Vocabulary, *, in_conversati
     return weight - 2 * is_personal > math.pow(sum(word not in BUSINESS_WORDS for word in unknown), 0.85)
 
 
+def may_be_about_the_data(lattice: Lattice, *, in_conversation: bool) -> bool:
+    """A lower bar, for a text that only a model could read: "how's August tracking?", "make it 83"."""
+    words = [word.text for word in lattice.words]
+    if not _CHAT_WORDS.isdisjoint(words) or "your" in words:
+        return False
+    is_ours = not {"we", "our", "weve", "us"}.isdisjoint(words)
+    names = sum(not token.cost for token in lattice.outline(*NAMES))
+    clues = len(lattice.outline("PERIOD", "HINT", "NUMBER", "CALENDAR", "TOTAL", "DAY", *_SHAPES))
+    follows = in_conversation and (lattice.has("POINTER") or not _LOOKS_BACK.isdisjoint(words) or len(words) < 4)
+    weight = 2 * (names + is_ours + follows) + min(clues, 2) + lattice.has("PERIOD")
+    return weight >= 2 + 2 * _is_personal(words) + len(lattice.untouched(*AROUND))
+
+
 def _weight(token: Token, lattice: Lattice, vocabulary: Vocabulary) -> float:
     first, named = lattice.word(token.start), token.values[0] if token.values else None
     if token.kind == "MEASURE":

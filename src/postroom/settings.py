@@ -22,6 +22,7 @@ class Settings(BaseSettings):
     max_hops: int = Field(8, ge=1)
     store: str | None = None
     always_rewrite: bool = False
+    confirm_model_readings: bool = False
     health_host: str = "127.0.0.1"
     health_port: int | None = Field(None, ge=0, le=65_535)
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"

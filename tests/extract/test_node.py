@@ -8,12 +8,14 @@ import pytest
 
 from postroom.models.configured import model_for
 from postroom.registry.catalog import Catalogs
+from postroom.schemas.plan import All, Measure
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Catalog
 from postroom.schemas.turn import Started, Turn
 from postroom.services.extract import node
 from postroom.services.extract.node import Extract
 from tests.extract.domain import written
+from tests.extract.proposing import CANNOT, keep, plan, reply, revenue
 from tests.support.model_server import ModelServer, Refusal
 
 
@@ -65,11 +67,6 @@ def model(server):
     return model_for("extract")
 
 
-def rewrite(question, became):
-    phrases = [{"phrase": phrase, "became": meant} for phrase, meant in became.items()]
-    return json.dumps({"question": question, "phrases": phrases})
-
-
 async def test_a_new_name_is_askable_as_soon_as_it_is_published(helpdesk):
     asker = Asker(helpdesk)
     assert (await asker.ask("revenue in Peru")).reading.unread == ["Peru"]
@@ -94,7 +91,7 @@ async def test_an_absent_catalog_is_named_and_the_word_is_not_called_unknown(hel
 
 async def test_an_asker_meets_only_the_names_she_may_see(helpdesk, finance_only, server, model):
     asker = Asker(helpdesk, model, registry=finance_only)
-    server.script(rewrite("tickets", {}), role="extract")
+    server.script(CANNOT, role="extract")
     for text in ("what can I ask?", "tickets for Startr", "which plans are there", "define revenue"):
         assert "Starter" not in (await asker.ask(text)).reading.model_dump_json()
     assert "Starter" not in server.requests[0].content and "refunds" not in server.requests[0].content
@@ -123,97 +120,79 @@ async def test_what_code_can_read_or_decline_costs_no_call(helpdesk, server, mod
     assert server.requests == []
 
 
-@pytest.mark.parametrize(
-    ("text", "line", "became", "expected"),
-    [
-        (
-            "Globex takings in May 2025",
-            "revenue for Globex in May 2025",
-            {"takings": "revenue"},
-            "revenue; customer=Globex; 2025-05",
-        ),
-        ("revenue in the spring", "revenue March to May", {"spring": "March to May"}, "revenue; 2025-03..2025-05"),
-        ("csat of the standout agent", "top 1 agent by csat", {"standout": "top 1"}, "csat; by agent; desc csat 1"),
-    ],
-)
-async def test_words_that_became_a_measure_period_or_shape_are_answered_and_said(
-    helpdesk, server, model, text, line, became, expected
-):
-    server.script(rewrite(line, became), role="extract")
-    read = await Asker(helpdesk, model).ask(text)
-    [(phrase, meant)] = became.items()
-    assert (written(read.reading), read.events["rewrite"], read.usage.model_calls) == (expected, "accepted", 1)
-    assert read.reading.assumption == f'I took "{phrase}" to mean "{meant}".'
+TAKINGS = reply(plan(revenue, keep("customer", "Globex")), takings="revenue")
 
 
-async def test_a_reference_may_become_a_name_from_the_conversation(helpdesk, server, model):
+async def test_a_plan_that_passes_is_answered_and_says_what_was_taken_to_mean_what(helpdesk, server, model):
+    server.script(TAKINGS, role="extract")
     asker = Asker(helpdesk, model)
-    await asker.ask("Globex revenue")
-    server.script(rewrite("refunds for Globex", {"outfit": "Globex"}), role="extract")
-    assert written((await asker.ask("refunds for that outfit")).reading) == "refunds; customer=Globex"
-    assert "Globex" in json.loads(server.requests[0].content)["recent"][0]
+    read = await asker.ask("Globex takings")
+    assert (written(read.reading), read.reading.read_by) == ("revenue; customer=Globex", "model")
+    assert (read.reading.assumption, read.events["rewrite"]) == ('I took "takings" to mean revenue.', "accepted")
+    follow_up = await asker.ask("by plan")
+    assert (written(follow_up.reading), follow_up.usage.model_calls) == ("revenue; customer=Globex; by plan", 0)
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "top 3 products by revenue excluding Brazil in 2024",
-        "top 3 products by revenue for Initech excluding Brazil in 2024",
-        "top 5 products by revenue for Globex excluding Brazil in 2024",
-        "bottom 3 products by revenue for Globex excluding Brazil in 2024",
-        "top 3 products by revenue for Globex in Brazil in 2024",
-        "top 3 products by revenue for Brazil excluding Globex in 2024",
-        "top 3 products by revenue for Globex excluding Brazil in 2023",
-        "top 3 products by refunds for Globex excluding Brazil in 2024",
-        "Revenue was 5 million.",
-    ],
-)
-async def test_a_rewrite_that_loses_or_changes_what_code_read_is_rejected(helpdesk, server, model, line):
-    server.script(rewrite(line, {"gimme": "revenue"}), role="extract")
-    read = await Asker(helpdesk, model).ask("top 3 products by revenue for Globex excluding Brazil in 2024, whizzbang")
-    assert (read.events["rewrite"], read.reading.kind) == ("rejected", "clarify")
-    assert line not in read.model_dump_json()
-
-
-@pytest.mark.parametrize(
-    ("text", "line", "became"),
-    [
-        ("revenue in Spain", "revenue", {"Spain": ""}),
-        ("revenue in Spain", "revenue", {"Spain": "revenue"}),
-        ("revenue in Spain", "revenue", {"Spain": "last month"}),
-        ("revenue in Spain", "revenue in France", {"Spain": "France"}),
-        ("revenue in Spain", "revenue in France", {}),
-        ("Globex takings", "Globex revenue in Brazil", {"takings": "revenue"}),
-    ],
-)
-async def test_a_dropped_swapped_or_added_name_is_only_offered(helpdesk, server, model, text, line, became):
+async def test_the_prompt_holds_the_last_plan_the_periods_and_the_likely_values(helpdesk, server, model):
+    server.script(CANNOT, role="extract")
     asker = Asker(helpdesk, model)
-    await asker.ask("refunds in France last year")
-    server.script(rewrite(line, became), role="extract")
-    read = await asker.ask(text)
-    assert (read.events["rewrite"], [choice.label for choice in read.reading.choices]) == ("offered", [line])
-    assert (await asker.ask("yes")).reading.queries == (await Asker(helpdesk).ask(line)).reading.queries != []
+    first = await asker.ask("Globex revenue")
+    read = await asker.ask("how did Brazill shake down in May 2024")
+    [request] = server.requests
+    content = json.loads(request.content)
+    assert content["last_plan"]["show"] == first.reading.plan["show"]
+    assert content["periods"]["May 2024"]["a_year_before"] == {"start": "2023-05-01", "end": "2023-06-01"}
+    assert {"words": "Brazill", "axis": "country", "value": "Brazil"} in content["likely_values"]
+    assert "Brazil" not in request.instructions and "sum(" not in request.content
+    assert (read.events["rewrite"], read.reading.kind) == ("declined", "clarify")
 
 
-@pytest.mark.parametrize(("reply", "is_reported"), [("not json", False), (Refusal(401), True)])
-async def test_a_failing_model_leaves_codes_own_reading(helpdesk, server, model, reply, is_reported):
-    server.script(reply, role="extract")
+async def test_a_setting_makes_every_model_reading_a_choice(helpdesk, server, model):
+    server.script(TAKINGS, role="extract")
+    asker = Asker(helpdesk, model, confirm_model_readings=True)
+    read = await asker.ask("Globex takings")
+    assert [each.label for each in read.reading.choices][:1] == ["revenue for customer Globex, all dates"]
+    chosen = await asker.ask("1")
+    assert (written(chosen.reading), chosen.reading.read_by) == ("revenue; customer=Globex", "model")
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_reported"), [("not json", False), ('{"readings": [{"plan": 3}]}', False), (Refusal(401), True)]
+)
+async def test_a_failing_model_leaves_codes_own_reading(helpdesk, server, model, answer, is_reported):
+    server.script(answer, role="extract")
     read = await Asker(helpdesk, model).ask("revenue in Spain")
     assert (read.events["rewrite"], read.reading.unread, bool(read.warnings)) == ("failed", ["Spain"], is_reported)
+    assert read.reading == (await Asker(helpdesk).ask("revenue in Spain")).reading
 
 
 @pytest.mark.parametrize(
-    ("line", "event", "expected"),
+    ("scope", "event", "choices"),
     [
-        ("refunds by plan", "accepted", "refunds; by plan"),
-        ("refunds for each plan", "accepted", "refunds; by plan"),
-        ("refunds by plan in France", "accepted", "refunds; country=France; by plan"),
-        ("refunds by plan in Brazil", "rejected", "refunds; by plan"),
+        ({}, "accepted", ["refunds in country France by plan, all dates"]),
+        (
+            keep("country", "France"),
+            "offered",
+            ["refunds by plan, all dates", "refunds in country France by plan, all dates"],
+        ),
+        (keep("country", "Brazil"), "rejected", ["refunds in country France by plan, all dates"]),
     ],
 )
-async def test_always_rewriting_can_add_only_the_last_scope(helpdesk, server, model, line, event, expected):
+async def test_a_second_opinion_that_differs_is_put_to_her(helpdesk, server, model, scope, event, choices):
     asker = Asker(helpdesk, model, always_rewrite=True)
-    server.script(rewrite("revenue in France", {}), rewrite(line, {}), role="extract")
-    await asker.ask("revenue in France")
+    server.script(CANNOT, reply(plan(Measure("refunds"), scope, All(("plan",)))), role="extract")
+    assert written((await asker.ask("revenue in France")).reading) == "revenue; country=France"
     read = await asker.ask("refunds by plan")
-    assert (read.events["rewrite"], written(read.reading)) == (event, expected)
+    assert (read.events["rewrite"], [each.label for each in read.reading.choices]) == (event, choices)
+    assert read.reading.kind == ("clarify" if event == "offered" else "figures")
+
+
+async def test_a_reading_that_rests_on_a_guess_gets_a_second_opinion_unasked(helpdesk, server, model):
+    server.script(CANNOT, role="extract")
+    read = await Asker(helpdesk, model).ask("revenue for Globx")
+    assert (written(read.reading), read.reading.read_by, len(server.requests)) == (
+        "revenue; customer=Globex",
+        "code",
+        1,
+    )

@@ -81,7 +81,8 @@ class Wiring:
         follower, model = self._catalogs("extract"), observed(self._models("extract"))
 
         def reader(model: Model | None) -> Extract:
-            return Extract(self._registry, follower.catalogs, model, time.time, self._settings.always_rewrite)
+            options = self._settings.always_rewrite, self._settings.confirm_model_readings
+            return Extract(self._registry, follower.catalogs, model, time.time, *options)
 
         node = self._paths.extract(reader, model) if self._paths else reader(model)
         self._turn_worker("extract", Started, follower.once_read(node))
