@@ -32,7 +32,17 @@ def _misreadings(lattice: Lattice) -> list[Token]:
     found = [token for token in lattice.of("FIGURES") if any(pointer.holds(token) for pointer in pointers)]
     if lattice.word(0) == "wow" and lattice.word(1) in (".", "!", ",") and len(lattice.words) > 2:
         found += [token for token in lattice.of("STEP") if token.start == 0]
-    return found
+    return found + [token for token in lattice.of("MOVE") if _is_no_move(token, lattice)]
+
+
+def _is_no_move(move: Token, lattice: Lattice) -> bool:
+    """Nothing rises or falls in "add them up", "break the rate down" or "what share of sales fell on weekends"."""
+    word, before = lattice.word(move.start), [each.text for each in lattice.words[: move.start]]
+    if word in ("fall", "falls", "fell"):
+        is_of_a_share = any(each.end < move.start and lattice.word(each.end) == "of" for each in lattice.of("SHARE"))
+        return is_of_a_share and any(each.start == move.end + 1 for each in lattice.of("DAY"))
+    is_a_particle = word in ("up", "down") and word not in before and not {"break", "split"}.isdisjoint(before[-4:])
+    return is_a_particle or any(each.holds(move) and not move.holds(each) for each in lattice.of("TOGETHER"))
 
 
 def _beaten_by(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from postroom.schemas.axes import is_dimension
 from postroom.schemas.plan import EVERYTHING, Change, Rows, Scope, Show, Top, Within, axes_of
-from postroom.services.extract.grammar.phrases import Among, Bound, Cue, Group, Rank, Term
+from postroom.services.extract.grammar.phrases import Among, Bound, Cue, Group, Rank, Ref, Term
 from postroom.services.extract.meaning.clause import Clause, Context, Unfit
 from postroom.services.extract.meaning.columns import figures_of, is_a_selection, is_one_row, step_in, with_rows
 
@@ -15,11 +15,14 @@ Edit = Callable[[Show, Clause, Context], Show]
 def with_nested_steps(show: Show, clause: Clause, context: Context, edit: Edit) -> Show:
     """Each nested step is a question of its own, which `edit` reads. Its rows become the table's, or narrow it."""
     for nested in clause.all(Among):
-        inner = _with_a_subject(Clause(nested.phrases), show, clause)
+        # "The worst of them" picks among the last answer's rows, by its figure.
+        is_of_the_last = context.last and isinstance(clause.following(nested), Ref)
+        source = context.last[0] if is_of_the_last else replace(show, scope=EVERYTHING)
+        inner = _with_a_subject(Clause(nested.phrases), source, clause)
         if inner.has(Term):
             start = Show(())
         else:
-            start, inner = Show(tuple(figures_of(show)[:1])), inner.plus(Cue("same_measure"))
+            start, inner = Show(tuple(figures_of(source)[:1]), source.scope), inner.plus(Cue("same_measure"))
         chosen = _rows_picked_by(edit(start, inner, context.afresh()))
         show = _among(show, chosen, clause) if nested.keep else _narrowed(show, Scope(outside=(chosen,)))
     return show

@@ -16,6 +16,10 @@ from postroom.services.extract.meaning.columns import is_a_selection
 def point(show: Show, clause: Clause, context: Context) -> Show:
     """The last plan, narrowed to the rows that the clause is about."""
     refs = clause.all(Ref)
+    if _ranks_them_and_splits(show, clause):
+        raise Unfit
+    if not refs:
+        show = _without_outgrown_names(show, clause)
     for ref in refs:
         if ref.places:
             show = _at_places(show, ref, context)
@@ -30,6 +34,19 @@ def point(show: Show, clause: Clause, context: Context) -> Show:
         if _is_about_the_rows(show, clause):
             return last_rows.kept(show, remembered) if remembered else last_rows.picked_again(show)
     return _at_there_or_then(show, clause, context)
+
+
+def _ranks_them_and_splits(show: Show, clause: Clause) -> bool:
+    """In "the worst of them, by product", the ranking is not of the products."""
+    ranks_them = any(isinstance(clause.following(rank), Ref) for rank in clause.all(Rank))
+    return ranks_them and bool(show.axes) and any(group.axis not in show.axes for group in clause.groups("by"))
+
+
+def _without_outgrown_names(show: Show, clause: Clause) -> Show:
+    """After a question about three names, "the bottom 3" is not of those three."""
+    limit = max((rank.limit or 0 for rank in clause.all(Rank)), default=0)
+    outgrown = [axis for axis in show.axes if 1 < len(show.scope.kept(axis)) <= limit]
+    return replace(show, scope=show.scope.without(*outgrown))
 
 
 def _is_settled(ref: Ref, show: Show) -> bool:

@@ -139,3 +139,12 @@ questions: |
   > monthly => revenue; customer=Globex|Initech; by month,customer; 2025 // +difference
   our best customer => clarify
   > revenue => revenue; by customer; desc revenue 1
+  what share of 2024 revenue fell on weekends? => = revenue on weekends, 2024 (2024-01-01 to 2024-12-31), as a share of all parts of the week
+  revenue in January 2024 => revenue; 2024-01
+  > how does that compare with July of that year? => revenue; 2024-07 // revenue; 2024-01 // +change 0 1
+  rank the countries by churn rate => churn_rate; by country; asc churn_rate OR churn_rate; by country; desc churn_rate
+  > break the rate down by plan => churn_rate; by plan
+  churn rate by country => churn_rate; by country
+  > for the worst of them, break the rate down by plan => = churn rate for the country with the highest churn rate by plan, all dates
+  revenue for Globex, Initech and Stark Logistics => revenue; customer=Globex|Initech|Stark Logistics; by customer
+  > now the bottom 3 => revenue; by customer; asc revenue 3
