@@ -54,6 +54,22 @@ def test_fractions_and_unit_figures_are_averaged(drafted):
     assert "Cost: averaged, since it is Amount over Qty in each row." in draft.notes
 
 
+@pytest.mark.parametrize(
+    ("header", "rows", "kept"),
+    [
+        ("Qty|Price|Cost", [(3, 10, 6), (2, 25, 17)], ["qty", "average_price"]),
+        ("Qty|Price|Cost", [(3, 10, 18), (2, 25, 34)], ["qty", "average_price", "cost"]),
+        ("Sales|Margin", [(300, 31.2), (70, 44.7)], ["sales"]),
+        ("Sales|Profit|Margin", [(300, 93, 31), (70, 31.3, 44.7)], ["sales", "profit", "margin"]),
+        ("Sales|Returns", [(300, 0.02), (70, 0.11)], ["sales"]),
+        ("Fare|Tax|Total", [(30, 0.5, 30.5), (7, 0.5, 7.5)], ["fare", "tax", "total"]),
+        ("Spend|Result indicator", [(30, "purchase"), (7, "lead")], ["spend"]),
+    ],
+)
+def test_the_other_columns_settle_what_a_header_leaves_open(drafted, header, rows, kept):
+    assert list(drafted(header, rows).measures) == [*kept, "rows"]
+
+
 def test_a_ratio_of_two_columns_is_the_ratio_of_their_sums(drafted):
     rows = [
         (1000, 50, "5.00%", 120, 4, "30.00", 120),
@@ -262,6 +278,18 @@ def test_files_that_share_keys_are_one_team_with_joins(tmp_path):
     assert draft.by("amount", "product_country") == {"CN": 13, "PT": 2}
     assert draft.figure("amount", *FEBRUARY) == 12
     assert [problem.message[:26] for problem in data_problems(draft.registry, None)] == ["1 of 3 rows match nothing "]
+
+
+def test_a_name_that_a_lookup_lacks_is_kept(tmp_path):
+    sales = write_csv(tmp_path / "sales.csv", "Region|Amount", [("North", 1), ("North", 2), ("South", 4)])
+    draft = Drafted(sales, write_csv(tmp_path / "staff.csv", "Region|Manager", [("North", "Ann"), ("West", "Bo")]))
+    assert draft.by("amount", "region") == {"North": 3, "South": 4}
+    assert draft.by("amount", "manager") == {"Ann": 3, None: 4}
+
+
+def test_the_main_sheet_is_never_left_out_for_want_of_an_option(workbook):
+    with pytest.raises(WarehouseError, match=r"(?s)sheet Sales, row 2: .*date_format.*--set"):
+        workbook({"Sales": [("Date", "Amount"), ("01/02/2025", 1), ("03/02/2025", 2)], "Key": [("a", "b"), ("c", "d")]})
 
 
 def test_files_of_one_shape_are_not_joined(tmp_path):

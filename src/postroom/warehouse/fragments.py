@@ -19,7 +19,12 @@ def dialect_of(registry: Registry, table: str) -> str:
 def identifier(name: str, dialect: str) -> exp.Identifier:
     """Always quoted, so that `order` is a fine name, but in the letter case that the bare name would mean."""
     folds = dialect == "postgres" and re.fullmatch(r"\w+", name)
-    return exp.Identifier(this=name.lower() if folds else name.strip('"`'), quoted=True)
+    return exp.Identifier(this=name.lower() if folds else unquoted(name), quoted=True)
+
+
+def unquoted(name: str) -> str:
+    """The inch mark in the header Size 12" is part of the name."""
+    return name.strip('"`') if name[:1] in '"`' else name
 
 
 def column(name: str, dialect: str) -> exp.Column:

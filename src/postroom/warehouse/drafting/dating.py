@@ -141,16 +141,13 @@ def _from_title(source: Source, across: Column) -> Dating | None:
     return _made(source, (across,), f"make_date({years.pop()}, {month}, 1)", span.grain)
 
 
-def _part(source: Source, unit: str) -> Column | None:
+def is_part_of_date(column: Column, *units: str) -> bool:
     """Year and Order Year are the year of the row, and Year Built and Fiscal Year are not."""
-    return next(
-        (
-            column
-            for column in source.columns
-            if column.filled and column.header.has(unit) and set(column.header.without(unit)) <= _QUALIFIERS
-        ),
-        None,
-    )
+    return column.header.has(*units) and set(column.header.without(*units)) <= _QUALIFIERS
+
+
+def _part(source: Source, unit: str) -> Column | None:
+    return next((column for column in source.columns if column.filled and is_part_of_date(column, unit)), None)
 
 
 def _month_number(source: Source, column: Column, grain: Grain) -> str | None:

@@ -1,17 +1,19 @@
 """Chooses and names the dimensions, and joins the spellings of a name that differ only in case."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from postroom.schemas.query import GRAINS
-from postroom.warehouse.drafting.headers import Sense
+from postroom.warehouse.drafting.dating import is_part_of_date
+from postroom.warehouse.drafting.dividers import Division, is_bare
 from postroom.warehouse.drafting.meaning import Role
 from postroom.warehouse.drafting.names import unused
 from postroom.warehouse.drafting.notes import Notes
 from postroom.warehouse.drafting.sources import Column
 from postroom.warehouse.drafting.tables import Dimension, Table
-from postroom.warehouse.drafting.units import dividers_of
 
 _MOST_CODES = 50_000
+_DATE_PARTS = ("year", "quarter", "month", "day")
 _PARTS = ("first", "last", "middle", "full")
 _MOST_ALIASES = 500
 """Each alias is tested on each row."""
@@ -51,31 +53,35 @@ def _spellings(table: Table, column: Column) -> list[list[str]]:
 
 def _own(table: Table, notes: Notes) -> dict[str, Dimension]:
     found: dict[str, Dimension] = {}
-    source, label = table.source, _label(table)
-    # Their values are the names of measures.
-    lines = {
-        each.column for figure in source.numbers for each in dividers_of(figure, source) if each.gives == "measure"
-    }
-    if label and table.key and table.subject:
+    if (label := _label(table)) and table.subject:
         found[_usable(table.subject.split(), found)] = Dimension(label, table.key if label is not table.key else None)
-    for column in [*table.columns(Role.LABEL), *table.columns(Role.KEY)]:
-        if column is label or column in lines or any(column is link.by for link in table.links):
-            continue
+    used = {label, *_used_otherwise(table)}
+    for column in (each for each in [*table.columns(Role.LABEL), *table.columns(Role.KEY)] if each not in used):
         if table.role(column) is Role.KEY and (why := _unfit(column, table)):
             if column is not table.row_key and not column.header.has("event", "line"):
-                notes.left_out(source.place, f"{column.name}, since {why}.")
+                notes.left_out(table.source.place, f"{column.name}, since {why}.")
             continue
         words = list(column.header.words or ["column"])
-        short = words[:-1] if words[1:] and words[-1] in ("name", "names", "id") and words[-2] not in _PARTS else words
         if column is table.key and table.subject and not column.header.subject:
-            short, words = table.subject.split(), [*table.subject.split(), *words]
-        name = _usable(words if "_".join(short) in found else short, found)
-        found[name] = Dimension(
-            column,
-            _id_of(column, table),
-            (" ".join(words),) if name != "_".join(words) and column.header.sense is not Sense.PERIOD else (),
-        )
+            words = [*table.subject.split(), *words]
+        is_shortened = words[1:] and words[-1] in ("name", "names", "id") and words[-2] not in _PARTS
+        is_shortened = is_shortened and "_".join(words[:-1]) not in found
+        name = _usable(words[:-1] if is_shortened else words, found)
+        found[name] = Dimension(column, _id_of(column, table), (" ".join(words),) if is_shortened else ())
     return found
+
+
+def _used_otherwise(table: Table) -> Iterator[Column]:
+    """Keys that another table names better, columns whose values are measures, and parts of the rows' date."""
+    for by, other, to in table.links:
+        if not other.is_lookup or _label(other) not in (None, to):
+            yield by
+    for figure in table.source.numbers:
+        for column, division in table.relations.dividers_of(figure):
+            if division in (Division.MEASURE, Division.LINE) and is_bare(figure, table.source):
+                yield column
+    if table.dating:
+        yield from (each for each in table.verdicts if is_part_of_date(each, *_DATE_PARTS))
 
 
 def _usable(words: list[str], taken: dict[str, Dimension]) -> str:
@@ -86,11 +92,8 @@ def _usable(words: list[str], taken: dict[str, Dimension]) -> str:
 def _unfit(key: Column, table: Table) -> str | None:
     if key is table.key:
         return "it is only an id" if not table.is_lookup or (key.kind == "number" and _label(table)) else None
-    if (
-        key.header.has("event", "line")
-        or not key.header.subject
-        or (key is table.row_key and not key.header.has("thing") and key.header.words != ("sku",))
-    ):
+    is_serial = key is table.row_key and not key.header.has("thing") and key.header.words != ("sku",)
+    if is_serial or key.header.has("event", "line") or not key.header.subject:
         return "it is only an id"
     return f"it has over {_MOST_CODES:,} different values" if key.distinct > _MOST_CODES else None
 
@@ -101,15 +104,8 @@ def _label(table: Table) -> Column | None:
         return None
     subject = tuple((table.subject or "").split())
     names = [each for each in table.columns(Role.LABEL) if each.distinct * 2 > each.filled]
-    return next(
-        (
-            each
-            for wanted in (subject, (), ("company",), ("full",), ("title",), ("last",))
-            for each in names
-            if each.header.subject == wanted
-        ),
-        None,
-    )
+    subjects = (subject, (), ("company",), ("full",), ("title",), ("last",))
+    return next((each for wanted in subjects for each in names if each.header.subject == wanted), None)
 
 
 def _id_of(name: Column, table: Table) -> Column | None:

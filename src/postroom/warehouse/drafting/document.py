@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from postroom.warehouse.drafting.figures import Measure
 from postroom.warehouse.drafting.meaning import Role
+from postroom.warehouse.drafting.measures import Measure
 from postroom.warehouse.drafting.names import unused
 from postroom.warehouse.drafting.tables import Table
 from postroom.warehouse.drafting.units import without_currency

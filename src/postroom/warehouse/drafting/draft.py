@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from postroom.warehouse.drafting import document
+from postroom.warehouse.drafting.counts import counts_of
 from postroom.warehouse.drafting.dating import zone_of
 from postroom.warehouse.drafting.dimensions import aliases, choose_dimensions
-from postroom.warehouse.drafting.figures import FIGURES, Measure, Undraftable, counts_of, measures_of
+from postroom.warehouse.drafting.figures import FIGURES, measures_of
 from postroom.warehouse.drafting.headers import Header
 from postroom.warehouse.drafting.labels import name_measures
 from postroom.warehouse.drafting.links import form_teams, link
 from postroom.warehouse.drafting.meaning import Role, Strength
+from postroom.warehouse.drafting.measures import Measure, Undraftable
 from postroom.warehouse.drafting.names import unused
 from postroom.warehouse.drafting.notes import Notes
 from postroom.warehouse.drafting.opening import open_files

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from postroom.warehouse.drafting.headers import Sense
+from postroom.warehouse.drafting.dividers import Division
+from postroom.warehouse.drafting.headers import RATES, Sense
 from postroom.warehouse.drafting.meaning import Clue, Role, Strength, weigh
-from postroom.warehouse.drafting.relations import RATES, Relations
+from postroom.warehouse.drafting.relations import Relations
 from postroom.warehouse.drafting.sources import Column
-from postroom.warehouse.drafting.units import dividers_of
 from postroom.warehouse.files.load import PERIOD
 
 _MOST_VALUES, _PROSE_LENGTH = 50_000, 120
@@ -34,10 +34,9 @@ _BY_NAME = {
 
 
 def verdict_on(column: Column, table: Relations) -> Clue:
-    witnesses = (_header, _format, _values, _level, _snapshot, _product, _repetition, _layout)
-    return weigh(
-        clue for witness in (witnesses if column.kind == "number" else (_text,)) for clue in witness(column, table)
-    )
+    of_numbers = (_header, _format, _values, _level, _snapshot, _product, _unit_cost, _repetition, _layout)
+    witnesses = of_numbers if column.kind == "number" else (_text,)
+    return weigh(clue for witness in witnesses for clue in witness(column, table))
 
 
 def _clue(strength: Strength, because: str, *roles: Role) -> Clue:
@@ -92,6 +91,8 @@ def _amount_or_rate(column: Column, table: Relations) -> Clue:
         return _clue(Strength.NAME, _ADDEND, Role.SUM)
     if column.is_fraction:
         return _clue(Strength.NAME, "all its values are fractions", Role.MEAN)
+    if column.header.mentions("usually_rate") and max(column.high, -column.low) <= 100:
+        return _clue(Strength.NAME, "its values may be percentages or amounts", Role.MEAN, Role.SUM)
     is_in_range = column.low >= 0 and 0 < column.high <= 100
     [is_round] = table.source.one(f"bool_and({column.sql} % 0.5 = 0)")
     is_steady = column.distinct * 2 <= column.filled and column.distinct <= _SCALE_TOP
@@ -128,6 +129,7 @@ def _values(column: Column, table: Relations) -> Iterator[Clue]:
 
 
 def _spread(column: Column, table: Relations) -> Iterator[Clue]:
+    is_one_of_few = column.distinct * 4 <= column.filled and (column.distinct <= _SCALE_TOP or _has_one_length(column))
     if column.is_whole and not column.repeats and column.high - column.low < column.filled:
         yield _clue(Strength.HINT, "it numbers the rows", Role.KEY)
     elif _is_scale(column):
@@ -140,12 +142,7 @@ def _spread(column: Column, table: Relations) -> Iterator[Clue]:
     elif column.variation < _NARROW:
         roles = [Role.MEAN, Role.SUM, *([Role.LEVEL] if table.is_snapshot else [])]
         yield _clue(Strength.HINT, "its values are all much alike, as readings are", *roles)
-    elif (
-        column.is_whole
-        and column.low >= 0
-        and column.distinct * 4 <= column.filled
-        and (column.distinct <= _SCALE_TOP or _has_one_length(column))
-    ):
+    elif column.is_whole and is_one_of_few:
         yield _clue(Strength.HINT, "it repeats a few whole numbers, as codes do", Role.LABEL, Role.SUM, Role.MEAN)
 
 
@@ -182,14 +179,20 @@ def _snapshot(column: Column, table: Relations) -> Iterator[Clue]:
 
 def _product(column: Column, table: Relations) -> Iterator[Clue]:
     """Of two factors of an amount, at most one adds up."""
-    if not (quotient := table.quotients.get(column)) or column.header.sense in RATES or quotient.scale != 1:
+    if not (quotient := table.quotients.get(column)) or column.header.sense in RATES:
         return
     own, other = _countability(column), _countability(quotient.below)
     because = f"it is {quotient.above.name} over {quotient.below.name} in each row"
-    if own < other:
+    if own < other or quotient.scale > 1:
         yield _clue(Strength.PROOF, because, Role.MEAN)
     elif own == other:
         yield _clue(Strength.NAME, because, Role.MEAN, Role.SUM)
+
+
+def _unit_cost(column: Column, table: Relations) -> Iterator[Clue]:
+    is_cost = column.header.sense is Sense.MONEY and column.header.words[-1] in ("cost", "cogs")
+    if is_cost and len(column.header.without("thing")) == 1 and table.stays_below_a_price(column):
+        yield _clue(Strength.NAME, "it stays below the price of one unit", Role.MEAN)
 
 
 def _countability(column: Column) -> tuple[bool, ...]:
@@ -231,7 +234,7 @@ def _is_periodic(table: Relations) -> bool:
 
 def _layout(column: Column, table: Relations) -> Iterator[Clue]:
     across = table.source.options.unpivot
-    lines = [each.column for each in dividers_of(column, table.source) if each.gives == "measure"]
+    lines = [each.column for each in table.dividers_of(column) if each.division in (Division.MEASURE, Division.LINE)]
     if across and column.name not in (across, PERIOD) and column.header.sense not in (Sense.KEY, Sense.PERIOD):
         yield _clue(
             Strength.LAYOUT, "it stands beside the columns of periods, and would count once for each", Role.NONE

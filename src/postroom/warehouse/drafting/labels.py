@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from postroom.warehouse.drafting.figures import Measure
 from postroom.warehouse.drafting.headers import singular
+from postroom.warehouse.drafting.measures import Measure
 from postroom.warehouse.drafting.names import unused
 
 
@@ -17,9 +17,8 @@ def name_measures(measures: list[Measure]) -> dict[str, Measure]:
     named: dict[str, Measure] = {}
     labels: set[str] = set()
     for measure in measures:
-        measure.label = (
-            measure.label if measure.label.lower() not in labels else unused(measure.label.lower(), labels, " ")
-        )
+        if measure.label.lower() in labels:
+            measure.label = unused(measure.label.lower(), labels, " ")
         labels.add(measure.label.lower())
         named[unused(measure.label.lower().replace(" ", "_"), named)] = measure
     taken = {singular(label) for label in labels}
@@ -46,9 +45,7 @@ def _add_tables(namesakes: list[Measure]) -> None:
         if measure is not keeper:
             table = measure.table
             owner = table.subject if table.is_lookup and measure.column else table.name.replace("_", " ")
-            owned = (
-                f"average {owner} {bare.removeprefix('average ')}" if bare.startswith("average ") else f"{owner} {bare}"
-            )
+            owned = f"{_average(bare)}{owner} {bare.removeprefix(_average(bare))}"
             measure.label = owned if measure.column or not keeper else f"{bare} in {owner}"
             measure.synonyms = [f"{owner} {each}" for each in measure.synonyms] if keeper else [bare, *measure.synonyms]
 
@@ -61,7 +58,9 @@ def _spell_out(namesakes: list[Measure]) -> None:
             measure.label = f"count of {bare}"
         elif not measure.parted_by:
             whole = " ".join(measure.column.header.words)
-            measure.label = (
-                f"average {whole}" if bare.startswith("average ") and "average" not in whole else whole or bare
-            )
+            measure.label = _average(bare) + whole.removeprefix(_average(bare)) if whole else bare
             measure.synonyms.append(bare)
+
+
+def _average(label: str) -> str:
+    return "average " if label.startswith("average ") else ""

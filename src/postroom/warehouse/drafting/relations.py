@@ -7,10 +7,10 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from postroom.warehouse.drafting.dating import Dating
-from postroom.warehouse.drafting.headers import Sense
+from postroom.warehouse.drafting.dividers import Divider, dividing, find_dividers
+from postroom.warehouse.drafting.headers import RATES, Sense
 from postroom.warehouse.drafting.sources import Column, Source
 
-RATES = (Sense.PERCENT, Sense.RATE, Sense.PRICE)
 _MOST_FIGURES, _MOST_LABELS = 60, 16
 """Only so many columns are compared with one another, which keeps the work linear in a wide file."""
 _SAMPLE_ROWS = 40
@@ -49,6 +49,13 @@ class Relations:
         self.figures = [each for each in own if each.kind == "number" and each not in labels][:_MOST_FIGURES]
         repeating = (each for each in labels if each.repeats and each.distinct > 1 and each.kind != "date")
         self.labels = sorted(repeating, key=lambda each: -each.distinct)[:_MOST_LABELS]
+
+    def dividers_of(self, figure: Column) -> list[Divider]:
+        return dividing(figure, self._dividers, self.source)
+
+    @cached_property
+    def _dividers(self) -> list[Divider]:
+        return find_dividers(self.source)
 
     @cached_property
     def _sample(self) -> dict[Column, list[Any]]:
@@ -123,6 +130,15 @@ class Relations:
     def has_varying_amount(self, key: Column) -> bool:
         amounts = (each for each in self.figures if each.header.sense in (Sense.COUNT, Sense.MONEY))
         return any(not self.source.determines(key, each) for each in amounts)
+
+    def stays_below_a_price(self, cost: Column) -> bool:
+        """Even in the rows of several units, where the cost of them all would pass the price of one."""
+        price = next((each for each in self.figures if each.header.sense is Sense.PRICE), None)
+        units = next((each for each in self.figures if each.header.has("count") and each.high > 1), None)
+        if not (price and units):
+            return False
+        [share] = self.source.one(f"avg(({cost.sql} <= {price.sql})::INT) FILTER ({units.sql} > 1)")
+        return bool(share and share >= _MOST)
 
     def only_rises(self, column: Column) -> bool:
         """From date to date, over all rows or for each of some things, as a meter's reading does."""

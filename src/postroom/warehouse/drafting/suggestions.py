@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from postroom.warehouse.drafting.figures import Measure
 from postroom.warehouse.drafting.meaning import Role
+from postroom.warehouse.drafting.measures import Measure
 from postroom.warehouse.drafting.units import is_money
 
 _TRIES = 3

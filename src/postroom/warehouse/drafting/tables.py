@@ -12,6 +12,8 @@ from postroom.warehouse.drafting.meaning import Clue, Role, Strength
 from postroom.warehouse.drafting.relations import Relations
 from postroom.warehouse.drafting.sources import Column, Source
 
+_TELLING_ROWS = 20
+
 
 class Doubt(NamedTuple):
     place: str
@@ -64,7 +66,7 @@ class Table:
     @property
     def row_key(self) -> Column | None:
         """An id that differs in every row. A line's number comes last."""
-        unique = [each for each in self.columns(Role.KEY) if self.source.is_unique(each) and _may_name_rows(each)]
+        unique = [each for each in self.columns(Role.KEY) if self.source.is_unique(each) and self._may_name_rows(each)]
         return self.key or min(unique, key=lambda each: each.header.has("line") or not each.header.words, default=None)
 
     @property
@@ -107,13 +109,9 @@ class Table:
         if key := self.parent_key:
             return f"{' '.join(key.header.subject) or self.titled or ''} line".strip()
         repeated = [" ".join(each.header.subject) for each in self.columns(Role.KEY, Role.LABEL) if each.repeats]
-        has_lines = any(
-            each.header.has("line") and each.header.words[1:] and each.repeats for each in self.source.columns
-        )
-        is_titled = (
-            self.titled not in (None, *repeated) and not has_lines and not Header.of(self.titled or "").has("line")
-        )
-        return self.titled if self.titled and is_titled else "row"
+        has_lines = any(each.header.has("line") and each.repeats for each in self.source.columns)
+        titled = self.titled or "row"
+        return "row" if titled in repeated or has_lines or Header.of(titled).has("line") else titled
 
     @property
     def dated_by(self) -> Dating | None:
@@ -121,6 +119,14 @@ class Table:
         parents = ((link.table.name, link.table.dated_by) for link in self.links if not link.table.is_lookup)
         joined = (dating._replace(name=f"{name}.{dating.name}") for name, dating in parents if dating)
         return self.dating or next(joined, None)
+
+    def _may_name_rows(self, column: Column) -> bool:
+        """In a short list of sales, the customers may all differ by chance. So may postcodes anywhere."""
+        header = column.header
+        if not header.subject or header.has("line", "event") or self.titled in header.subject:
+            return True
+        is_id = header.has("thing") or header.words[-1] in ("id", "identifier", "sku")
+        return is_id and (not self.dating or self.source.rows >= _TELLING_ROWS)
 
     def reached(self) -> list["Table"]:
         return [self, *(table for link in self.links for table in link.table.reached())]
@@ -152,13 +158,3 @@ def _asked(verdict: Clue, column: Column, source: Source, ask: Ask) -> Clue:
     roles = verdict.roles if verdict.roles[1:] else (Role.SUM, Role.MEAN, Role.LABEL)
     doubt = Doubt(source.place, column.name, [f"{value:.10g}" for (value,) in rows], verdict.because, roles)
     return Clue(Strength.PROOF, (ask(doubt),), "you said so")
-
-
-def _may_name_rows(column: Column) -> bool:
-    """In a small file, postcodes differ by chance."""
-    return (
-        not column.header.subject
-        or column.header.subject != column.header.words
-        or column.header.has("line", "event", "thing")
-        or column.header.words == ("sku",)
-    )

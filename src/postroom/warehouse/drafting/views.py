@@ -5,7 +5,6 @@ from typing import NamedTuple
 from postroom.warehouse.drafting.names import identifier
 from postroom.warehouse.drafting.sources import Column
 from postroom.warehouse.drafting.tables import Table
-from postroom.warehouse.drafting.units import dividers_of
 from postroom.warehouse.files.load import quoted
 
 
@@ -34,8 +33,8 @@ def closing_rows(table: Table, balance: Column) -> View:
     """Each day's last row. On a day when another account moved, an account still has its latest balance."""
     assert table.dating
     ledger, time = table.relations.ledgers[balance], quoted(table.dating.name)
-    currencies = (each.column for each in dividers_of(balance, table.source) if each.column.distinct > 1)
-    accounts = list(dict.fromkeys(filter(None, [ledger.account, *currencies])))
+    divided = (each.column for each in table.relations.dividers_of(balance) if each.column.distinct > 1)
+    accounts = list(dict.fromkeys(filter(None, [ledger.account, *divided])))
 
     def last_rows(*within: str) -> str:
         order = f"{table.dating and table.dating.sql} DESC, rowid{'' if ledger.is_newest_first else ' DESC'}"

@@ -78,7 +78,7 @@ def _operands(columns: list[exp.Column], operations: tuple[type[exp.Expr], ...])
 
 def _traced(names: Iterable[str], columns: list[exp.Column]) -> set[str]:
     """The names, and those of the columns that were renamed to them."""
-    found = {name.strip('"').lower() for name in names}
+    found = {fragments.unquoted(name).lower() for name in names}
     renames = [(column.parent.alias, column.name) for column in columns if isinstance(column.parent, exp.Alias)]
     while more := {old.lower() for new, old in renames if new.lower() in found} - found:
         found |= more
