@@ -1,9 +1,10 @@
 """Which claims are said, in what order and with which joining words: code's choice, or a model's once it is checked."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError, create_model
 
 from postroom.plans.describe import join
 from postroom.services.writer.claims import Claim, Link, Passage
@@ -14,7 +15,7 @@ Arrangement = list[tuple[Link, Claim]]
 """One passage's claims as they are said, each with its link to the one before."""
 
 # Past this many characters, two claims read better as two sentences.
-_LONGEST_SENTENCE = 200
+_LONGEST_SENTENCE = 170
 
 
 class Pick(BaseModel):
@@ -26,6 +27,14 @@ class Picks(BaseModel):
     """All that a model can say."""
 
     picks: list[Pick]
+
+
+@cache
+def _picks_among(count: int) -> type[BaseModel]:
+    """The limits only guide a service that keeps to a schema. `Menu.arranged` names what any other gets wrong."""
+    pick = create_model("Pick", __base__=Pick, id=(int, Field(json_schema_extra={"minimum": 1, "maximum": count})))
+    picks = Field(json_schema_extra={"minItems": 1, "maxItems": count})
+    return create_model("Picks", picks=(list[pick], picks))
 
 
 class Rejected(Exception):
@@ -46,6 +55,10 @@ class Menu:
 
     def __bool__(self) -> bool:
         return bool(self._claims)
+
+    @property
+    def schema(self) -> type[BaseModel]:
+        return _picks_among(len(self._claims))
 
     def entries(self) -> list[dict[str, object]]:
         return [

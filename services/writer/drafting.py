@@ -9,7 +9,7 @@ from postroom.models.interface import Model, ModelError, ModelSetupError, Prompt
 from postroom.schemas.answer import Usage
 from postroom.schemas.base import Clock
 from postroom.schemas.turn import WRITER_SHARE, Turn
-from postroom.services.writer.arranging import Arrangement, Menu, Picks, Rejected
+from postroom.services.writer.arranging import Arrangement, Menu, Rejected
 
 ARRANGING = """\
 You arrange the answer to a colleague's question about company data. You are given JSON: the `question`, and `claims` \
@@ -60,7 +60,7 @@ class Drafter:
         self._model, self._clock = model, clock
 
     async def arrange(self, turn: Turn, menu: Menu) -> Outcome:
-        prompt = Prompt(ARRANGING, _content(turn, claims=menu.entries()), Picks)
+        prompt = Prompt(ARRANGING, _content(turn, claims=menu.entries()), menu.schema)
         return await self._ask(turn, prompt, lambda text: Outcome(menu.arranged(text)))
 
     async def sum_up(self, turn: Turn, replies: dict[str, str]) -> Outcome:

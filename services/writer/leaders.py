@@ -5,7 +5,7 @@ from postroom.language.display import listing
 from postroom.plans.describe import join
 from postroom.plans.figures import Figure, Key, Series, Table
 from postroom.schemas.axes import RecordAxis
-from postroom.schemas.plan import Share
+from postroom.schemas.plan import Scope, Share
 from postroom.schemas.query import Direction
 from postroom.services.writer.changes import against
 from postroom.services.writer.claims import Claim
@@ -22,6 +22,7 @@ class Leaders:
     def __init__(self, table: Table, words: Words) -> None:
         self._table, self._frame, self._words = table, table.frame, words
         self._top, self._conditions = ranking_of(table), conditions(table, words)
+        self._is_of_records = lists_records(table.frame)
         self._place = ordinal(self._top.skip + 1) if self._top and self._top.skip else ""
 
     def leader(self, ranking: Series, direction: Direction) -> list[Claim]:
@@ -55,7 +56,7 @@ class Leaders:
         """One of several rows, with its figure in the ranking if that is shown, and else with its first."""
         if (column := self._column_of(ranking)) and (figure := ranking.found(key)):
             share = self._share_beside(column, ranking, key)
-            said = f"{shown(figure)}, or {shown(share)} of the total" if share else shown(figure)
+            said = self._words.figure(ranking, figure) + (f", or {shown(share)} of the total" if share else "")
         else:
             said = self._quantities(key, self._table.columns[:1])
         words, frame = self._words, self._frame
@@ -65,7 +66,7 @@ class Leaders:
         return join(row, said and f"({said})")
 
     def _is_named(self, key: Key) -> bool:
-        return None not in key or lists_records(self._frame)
+        return None not in key or self._is_of_records
 
     def _names_them_all(self, ranking: Series) -> bool:
         keys, top = self._table.keys, self._top
@@ -77,7 +78,7 @@ class Leaders:
         among = self._among(ranking, follows_nameless=False)
         rows = join(among, "the", str(len(keys)), "" if among else words.row_kind(self._frame.axes, 2))
         names = listing([self.with_figure(ranking, key) for key in keys])
-        return join(rows, "with the", words.extreme(ranking, direction), words.scope_of(ranking), "were", names)
+        return join(rows, "with the", self._extreme(ranking, direction), "were", names)
 
     def _first(self, ranking: Series, key: Key, direction: Direction, *, follows_nameless: bool) -> str:
         words, table = self._words, self._table
@@ -85,12 +86,12 @@ class Leaders:
         are_named = len(tied) < MOST_LEADERS and all(each in table.keys and self._is_named(each) for each in tied)
         rows = [key, *tied] if are_named else [key]
         subject = join(self._among(ranking, follows_nameless), listing([words.row(self._frame, row) for row in rows]))
-        extreme = join(self._place, words.extreme(ranking, direction), words.scope_of(ranking))
+        extreme = join(self._place, self._extreme(ranking, direction))
         claim = join(subject, "tied for the" if tied else "had the", extreme)
         if len(rows) == 1:
             return claim + self._figures(ranking, key)
         figure = ranking.found(key) if self._column_of(ranking) else None
-        return f"{claim}, at {shown(figure)} each" if figure else claim
+        return f"{claim}, at {words.figure(ranking, figure)} each" if figure else claim
 
     def _only(self, ranking: Series, key: Key) -> str:
         words = self._words
@@ -112,14 +113,20 @@ class Leaders:
         claim = join(value, words.scope_of(self._table.columns[0]), "was", words.cell(axis, key[0]))
         return f"{claim}, with {shown(count)} {words.record_noun(table, int(count.value))}"
 
+    def _extreme(self, ranking: Series, direction: Direction) -> str:
+        """The conditions on single records have been given with the rows: "of the orders with price above USD 5"."""
+        scope = self._words.scope_of(ranking, with_conditions=not self._is_of_records)
+        return join(self._words.extreme(ranking, direction), scope)
+
     def _among(self, ranking: Series, follows_nameless: bool) -> str:
         """Among which rows it leads, if those are not all."""
         words, axes = self._words, self._frame.axes
         kept = [len(names) for axis in axes if (names := subject_of(ranking).frame.scope.kept(axis))]
-        if not (kept or self._conditions):
+        which = join(self._conditions, words.filters(Scope(where=self._frame.scope.where)) * self._is_of_records)
+        if not (kept or which):
             return f"leaving out rows with no {listing([words.axis(axis) for axis in axes], 'or')}," * follows_nameless
         rows = join("named" if follows_nameless else "", words.row_kind(axes, 2), "asked about" if kept else "")
-        return join("of the", f"{kept[0]:,}" if kept and len(axes) == 1 else "", rows, self._conditions) + ","
+        return join("of the", f"{kept[0]:,}" if kept and len(axes) == 1 else "", rows, which) + ","
 
     def _column_of(self, ranking: Series) -> Series | None:
         return next((column for column in self._table.columns if _shows(column, ranking)), None)
@@ -132,7 +139,7 @@ class Leaders:
         column, said = self._column_of(ranking), ""
         if column and (figure := ranking.found(key)):
             share = self._share_beside(column, ranking, key)
-            said = f", at {shown(figure)}{of_total(share)}{against(column, key, self._words)}"
+            said = f", at {self._words.figure(ranking, figure)}{of_total(share)}{against(column, key, self._words)}"
         if column and len(self._table.keys) > 1:
             return said
         others = self._quantities(key, [each for each in self._table.columns if each is not column])

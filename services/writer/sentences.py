@@ -162,9 +162,9 @@ class Sentences:
         return claims
 
     def _together(self) -> list[Claim]:
-        """The sum of the rows that were picked, where they have one."""
+        """The sum of the rows that were picked, where they have one and are not all the rows."""
         words, sums = self._words, self._table.sums
-        if len({series.frame.scope for series, _, _ in sums}) != 1:
+        if self._is_whole or len({series.frame.scope for series, _, _ in sums}) != 1:
             return []
         first, count = sums[0][0], len(self._keys)
         clauses = listing([words.clause(series, total) + of_total(share) for series, total, share in sums])

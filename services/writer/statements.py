@@ -146,7 +146,8 @@ def _share(series: Series, words: Words) -> list[Claim]:
         which = f"for these {len(names.values):,} {words.row_kind((names.axis,), 2)}"
         sequel = sentence("they are", words.values(names.axis, list(names.values)))
     claim = join(words.name(part), which, "made up", shown(share), "of the total", words.filters(whole.frame.scope))
-    figures = f"({or_none(share.of[0])} of {shown(share.of[1])})"
+    own_figure = "none" if share.of[0].is_absent else words.figure(part, share.of[0])
+    figures = f"({own_figure} of {words.figure(whole, share.of[1])})"
     text = join(claim, words.dates(whole), figures)
     return [Claim(text, topic=series.frame.scope, brief=join(claim, figures), sequel=sequel)]
 

@@ -4,8 +4,16 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from postroom.language.calendar import days_in
-from postroom.language.describe import describe_filters, during, period_name, preposition, usual_name, value_name
+from postroom.language.calendar import DAY, days_in
+from postroom.language.describe import (
+    day_name,
+    describe_filters,
+    during,
+    period_name,
+    preposition,
+    usual_name,
+    value_name,
+)
 from postroom.language.display import RATES, display, is_currency, listing, plural
 from postroom.plans.describe import join, name_of
 from postroom.plans.figures import Figure, Frame, Key, Series
@@ -96,34 +104,42 @@ class Words:
         return None
 
     def counted(self, expr: Expr, count: float = 2) -> str | None:
-        """The things that it counts. Only a formula tells: "sales" with no unit may well be money."""
+        """The things that it counts. Only a formula or a unit tells: "sales" with neither may well be money."""
         if isinstance(expr, Field):
             return self.record_noun(expr.table, int(count)) if expr.aggregate == "count" else None
-        if isinstance(expr, Leaf) and float(count).is_integer():
-            measure = self.registry.measure(expr.name)
-            if measure.unit == "count" and _COUNTING.fullmatch(measure.sql or ""):
-                return things(self.name_of(expr), count)
-        return None
+        if not (isinstance(expr, Measure) and float(count).is_integer()):
+            return None
+        measure, label = self.registry.measure(expr.name), self.name_of(expr)
+        is_a_count = measure.unit == "count" and _COUNTING.fullmatch(measure.sql or "")
+        is_in_its_unit = _says_unit(label, measure.unit) and adds_up(expr, self.registry)
+        return things(label, count) if is_a_count or is_in_its_unit else None
+
+    def figure(self, series: Series, figure: Figure) -> str:
+        """Without a unit that the series' name has just given: "days to settle came to 16.2"."""
+        name = self.field(series) or self.name(series)
+        return (
+            display(figure.value, "")
+            if isinstance(series.expr, Leaf) and _says_unit(name, figure.unit)
+            else shown(figure)
+        )
 
     def quantity(self, series: Series, figure: Figure) -> str:
         """To follow "with": "2 orders", "revenue of USD 5", "margin at 4.00%"."""
         if figure.is_absent:
             return self.amount(figure)
         if counted := self.counted(series.expr, figure.value):
-            return f"{shown(figure)} {counted}"
+            return f"{self.figure(series, figure)} {counted}"
         name = self.field(series) or self.name(series)
-        if things(name) == name and _says_unit(name, figure):
-            return f"{_beside(name, figure)} {things(name, figure.value)}"
-        return f"{name} {'at' if figure.unit in (*RATES, 'count') else 'of'} {_beside(name, figure)}"
+        return f"{name} {'at' if figure.unit in (*RATES, 'count') else 'of'} {self.figure(series, figure)}"
 
     def clause(self, series: Series, figure: Figure, filters: str = "") -> str:
         """Without its period: "revenue for Tea came to USD 5", "there were 2 orders for Tea"."""
         if figure.is_absent:
             return join("the data has", self.amount(figure), filters)
         if counted := self.counted(series.expr, figure.value):
-            return join("there", "was" if figure.value == 1 else "were", shown(figure), counted, filters)
+            return join("there", "was" if figure.value == 1 else "were", self.figure(series, figure), counted, filters)
         name = self.field(series) or self.name(series)
-        return join(name, filters, self.verb(series.expr), _beside(name, figure))
+        return join(name, filters, self.verb(series.expr), self.figure(series, figure))
 
     def stated(self, series: Series, figure: Figure, when: str) -> str:
         """With its scope: "revenue for Tea came to USD 5 in May 2024"."""
@@ -144,6 +160,8 @@ class Words:
 
     def _one_of(self, bottom: Expr, top: Expr) -> str | None:
         """What follows "per" in place of "divided by": "order", "litre", "kg"."""
+        if not adds_up(top, self.registry):
+            return None
         unit = unit_of(bottom, self.registry)
         if counted := self.counted(bottom, 1):
             return counted
@@ -183,6 +201,8 @@ class Words:
         over_time = {registry.measure(name).over_time for name in measures}
         is_latest = over_time == {"last"} and isinstance(series.expr, Leaf | Arith) and not frame.timeline
         if is_latest and (period is None or days_in(period) > 1):
+            if period and not usual_name(period, registry):
+                return f"at the last count up to {day_name(period.end - DAY)}"
             return join("at the last count", self.when(frame.scope))
         if period is None:
             is_whole = over_time == {"sum"} and all(map(registry.is_dated, measures))
@@ -195,11 +215,12 @@ class Words:
     def scope(self, scope: Scope) -> str:
         return join(self.filters(scope), self.when(scope))
 
-    def scope_of(self, series: Series) -> str:
+    def scope_of(self, series: Series, *, with_conditions: bool = True) -> str:
         """Without the filters that its rows' own names make plain."""
         frame = series.frame
         others = tuple(names for names in frame.scope.keep if names.axis not in frame.axes)
-        return join(self.filters(replace(frame.scope, keep=others)), self.dates(series))
+        where = frame.scope.where if with_conditions else ()
+        return join(self.filters(replace(frame.scope, keep=others, where=where)), self.dates(series))
 
     def period(self, scope: Scope) -> str:
         return period_name(scope.period, self.registry) if scope.period else "all dates"
@@ -245,10 +266,5 @@ def _is_name(value: str) -> bool:
     return value[0].isupper() or (value[0].isalpha() and " " in value)
 
 
-def _says_unit(name: str, figure: Figure) -> bool:
-    return figure.unit in name.split() and figure.unit not in (*RATES, "count", "points") and figure.unit.islower()
-
-
-def _beside(name: str, figure: Figure) -> str:
-    """Without a unit that the name has just given: "units sold came to 23"."""
-    return display(figure.value, "") if _says_unit(name, figure) else shown(figure)
+def _says_unit(name: str, unit: str) -> bool:
+    return unit in name.split() and unit not in (*RATES, "count", "points") and unit.islower()

@@ -9,7 +9,7 @@ from postroom.schemas.axes import WEEKDAY
 from postroom.schemas.plan import Along, Field, Measure, Number, Scope, Show, Within
 from postroom.schemas.query import Condition
 from postroom.services.writer.labels import things
-from tests.writer.pipeline import FEBRUARY, JANUARY, MARCH, change, days, lead, over, rows, scope, show
+from tests.writer.pipeline import FEBRUARY, JANUARY, MARCH, arithmetic, change, days, lead, over, rows, scope, show
 
 REVENUE, SALES = Measure("revenue"), Field("count", "sales")
 YEAR = days("2025-01-01", "2026-01-01")
@@ -78,6 +78,11 @@ OPENINGS = {
     "Sale 6 had the highest price across all dates, at USD 500.": show(
         Field("max", "sales", "price"), "record:sales.", top=1
     ),
+    "Of the sales with price below USD 250, sale 4 had the highest price across all dates, at USD 200.": replace(
+        show(Field("max", "sales", "price"), "record:sales.", top=1),
+        scope=Scope(where=(Condition(table="sales", field="price", op="<", value=250),)),
+    ),
+    "Best sale divided by orders came to": show(arithmetic("best_sale / orders")),
     "The most common value of views across all dates was 100, with 6 sales.": show(SALES, "record:sales.views"),
 }
 
