@@ -146,7 +146,9 @@ class PathExtract:
         }
         if offer_measures:
             visible = [
-                registry.measure_label(name) for name in registry.measures if is_visible(registry, name, turn.team)
+                registry.measure_label(name)
+                for name, measure in registry.measures.items()
+                if not measure.hidden and is_visible(registry, name, turn.team)
             ]
             labels |= measures_label(visible)
         seconds = turn.time_at(EXTRACT_SHARE) - self._clock()

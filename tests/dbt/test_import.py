@@ -161,6 +161,7 @@ def test_a_project_that_was_only_compiled_is_not_built():
     [
         (derived("case when r > 0 then 1 / r::float else null end"), {"derived": "if(revenue > 0, 1 / revenue)"}),
         (derived("2 * cast(r - 1 as decimal(9, 2)) -- note"), {"derived": "2 * round(revenue - 1, 2)"}),
+        (metric("odd") | {"label": "Takings (NOK)"}, {"label": "Takings (NOK)", "synonyms": ["takings"]}),
         (derived("2 * cast(r - 1 as float)"), {"derived": "2 * (revenue - 1)"}),
         (metric("odd", where="{{Dimension(name='Buyer__Land')}} = 'NO' -- note"), {"where": "people.land = 'NO'"}),
         (

@@ -40,7 +40,7 @@ TUTORIAL = {
         "is_large": "transaction__is_large",
         "customer": "customer",
     },
-    "customers": {"region": "country__region", "country": "country"},
+    "customers": {"region": "country__region", "customer_country": "customer__customer_country"},
 }
 
 

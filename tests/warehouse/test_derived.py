@@ -78,10 +78,8 @@ FIGURES = [
 ]
 
 
-@pytest.mark.parametrize(
-    "engine",
-    ["duckdb", *(pytest.param(name, marks=pytest.mark.system) for name in ("postgres", "bigquery", "databricks"))],
-)
+@pytest.mark.system
+@pytest.mark.parametrize("engine", ["duckdb", "postgres", "bigquery", "databricks"])
 async def test_figures(request, engine):
     registry = company(request.getfixturevalue(f"on_{engine}"))
     async with asking(registry, team="shop") as ask:

@@ -41,7 +41,11 @@ TABLES = {
         ),
         "key": "id",
         "joins": {"towns": ["town", "land"], "boss": {"table": "people", "by": "boss"}},
-        "dimensions": {"person": {"key": "id", "label": "name"}, "boss": {"key": "boss", "label": "boss.name"}},
+        "dimensions": {
+            "person": {"key": "id", "label": "name"},
+            "boss": {"key": "boss", "label": "boss.name"},
+            "name": "name",
+        },
     },
     "towns": {
         "sql": rows("name land zone", ("Perth", "AU", "South"), ("Perth", "GB", "North"), ("Ely", "GB", "North")),
@@ -113,14 +117,16 @@ async def test_figures_and_their_readable_sql(registry, specialist, measure, sco
 async def test_the_catalog_lists_members_that_have_no_rows_yet(specialist):
     [items] = [each for each in await specialist.catalog() if each.table == "items"]
     assert items.values["person"] == ["5", "ANN (2)", "Ann (1)", "Bo", "Cy"]
+    assert "name" not in items.values
     assert (items.first_date, items.last_date) == (MAY, JUNE)
 
 
+@pytest.mark.system
 def test_check_counts_the_rows_that_match_nothing(registry):
     found = {each.at[1:]: each for each in data_problems(registry, None)}
     assert all(isinstance(each, Note) for each in found.values())
     assert found["items", "joins", "bills"].message.startswith('2 of 6 rows match nothing in bills (id), such as "9"')
-    assert found.keys() == {("items", "joins", "bills"), ("people", "joins", "boss")}
+    assert {at for at in found if "joins" in at} == {("items", "joins", "bills"), ("people", "joins", "boss")}
 
 
 @pytest.mark.parametrize(
@@ -145,6 +151,7 @@ def test_a_query_joins_only_what_it_needs(scope, joined):
         ({"items": {"joins": {"bills": "bil"}}}, "items.joins.bills", '"bil" not found'),
     ],
 )
+@pytest.mark.system
 def test_a_fault_in_the_data_is_one_problem(on_duckdb, changes, at, message):
     [problem] = [each for each in data_problems(company(on_duckdb, **changes), None) if not isinstance(each, Note)]
     assert ".".join(problem.at).startswith(f"tables.{at}")

@@ -83,6 +83,7 @@ class Measures:
             name
             for name in registry.measures
             if is_visible(registry, name, home)
+            and not registry.measures[name].hidden
             and all(decide(registry, part, self._team).team == self._team for part in registry.parts_of(name))
         ]
 

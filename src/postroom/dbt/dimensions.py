@@ -72,7 +72,18 @@ class Dimensions:
                 return
         if _noun(name).rpartition("_")[2] in _EVENTS:
             raise NotCarried("it has about as many values as there are rows, so list them with the table's `records`")
-        if name not in {*self._declared, *GRAINS}:
+        if name in {*self._declared, *GRAINS}:
+            return
+        same = (
+            dimension
+            for table, entity in holders
+            for dimension, column in table.dimensions.items()
+            if column == table.column(entity) and dimension in self._declared
+        )
+        if twin := next(same, None):
+            # Two dimensions with the same values would make each value ambiguous.
+            self.entries.setdefault(twin, {}).setdefault("synonyms", []).append(name.replace("_", " "))
+        else:
             for table, entity in holders:
                 table.dimensions[name] = table.column(entity)
 

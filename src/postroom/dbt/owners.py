@@ -42,6 +42,8 @@ def wording(element: Described, *keys: str) -> dict[str, Any]:
     given = {key: meta[key] for key in keys if isinstance(meta.get(key), str | list)}
     if isinstance(given.get("synonyms"), str):
         given["synonyms"] = [each.strip() for each in given["synonyms"].split(",")]
+    if bracketed := re.fullmatch(r"(.+?) *\([A-Z]{3}\)", element.label):  # Nobody asks for "revenue (USD)".
+        given["synonyms"] = [*given.get("synonyms", ()), bracketed[1].lower()]
     return ({"label": element.label} if element.label not in ("", element.name) else {}) | given
 
 

@@ -10,7 +10,7 @@ from sqlglot.errors import SqlglotError
 
 from postroom.dbt.artifacts import Dimension, Element, NotCarried, SemanticModel
 
-_COLUMN = re.compile(r"[^\W\d]\w*|\"[^\".]+\"|`[^`.]+`")
+_COLUMN = re.compile(r"(?i)(?!(true|false|null|current_\w+)$)[^\W\d]\w*|\"[^\".]+\"|`[^`.]+`")
 COARSER_THAN_DAYS = ("week", "month", "quarter", "year")
 
 
