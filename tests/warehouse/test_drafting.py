@@ -63,6 +63,7 @@ def test_fractions_and_unit_figures_are_averaged(drafted):
         ("Sales|Profit|Margin", [(300, 93, 31), (70, 31.3, 44.7)], ["sales", "profit", "margin"]),
         ("Sales|Returns", [(300, 0.02), (70, 0.11)], ["sales"]),
         ("Fare|Tax|Total", [(30, 0.5, 30.5), (7, 0.5, 7.5)], ["fare", "tax", "total"]),
+        ("Visits|Watch time", [(30, 5), (7, 2)], ["visits", "average_watch_time", "total_watch_time"]),
         ("Spend|Result indicator", [(30, "purchase"), (7, "lead")], ["spend"]),
     ],
 )
@@ -140,6 +141,14 @@ def test_a_currency_is_the_unit_wherever_it_is_stated(drafted):
     assert (draft.figure("fee"), draft.figure("sales")) == (1210.5, 2)
 
 
+def test_cents_and_thousands_do_not_pass_for_the_currency(drafted):
+    draft = drafted("amount_cents|Sales ($000)|Currency", [(1250, 3, "USD"), (90, 8, "USD")])
+    assert [(each.label, each.unit) for each in draft.measures.values()][:2] == [
+        ("amount cents", "count"),
+        ("sales 000", "count"),
+    ]
+
+
 DOUBTFUL = "Date|Sales|Discount", [(day(n), 100 + 17 * n, n % 3 * 5) for n in range(6)]
 
 
@@ -168,6 +177,7 @@ def test_a_column_with_an_unknown_name_is_never_summed_in_silence(drafted):
         "Kd": lambda n: n * n + 3,
         "Ke": lambda n: random.choice([100, 200, 700]),
         "Kf": lambda n: random.randint(1980, 2020),
+        "Kh": lambda n: random.uniform(8, 60),
         "Kg1": lambda n: random.lognormvariate(3, 1),
     }
     draft = drafted(
@@ -258,6 +268,20 @@ def test_lines_are_not_counted_as_the_orders_that_the_file_is_named_after(drafte
     rows = [("#1", day(0), "Mug", 2), ("#1", day(0), "Cap", 1), ("#2", day(1), "Mug", 5)]
     draft = drafted("Name|Created at|Lineitem name|Lineitem quantity", rows, "orders_export.csv")
     assert (draft.figure("number_of_orders"), draft.figure("rows")) == (2, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "label"),
+    [
+        ("transactions.csv", "Shop|Amount", "number of transactions"),
+        ("transactions.csv", "Shop|Transaction count", "rows"),
+        ("orders by shop.csv", "Shop|Amount", "rows"),
+        ("budget.csv", "Shop|Amount", "rows"),
+    ],
+)
+def test_a_title_names_the_rows_only_if_each_is_one_such_thing(drafted, name, header, label):
+    *_, rows = drafted(header, [("A", 5), ("B", 70)], name).measures.values()
+    assert (rows.label, "transactions" in rows.synonyms) == (label, "count" not in header)
 
 
 def test_files_that_share_keys_are_one_team_with_joins(tmp_path):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from postroom.warehouse.drafting.headers import plural
+from postroom.warehouse.drafting.headers import Sense, plural, singular
 from postroom.warehouse.drafting.meaning import Role
 from postroom.warehouse.drafting.measures import Measure
 from postroom.warehouse.drafting.sources import Column
 from postroom.warehouse.drafting.tables import Table
+
+_ANY_ROWS = ("rows", "records", "transactions", "entries")
 
 
 def counts_of(table: Table) -> Iterator[Measure]:
@@ -22,7 +24,11 @@ def counts_of(table: Table) -> Iterator[Measure]:
     if (key := table.parent_key) and not key.header.subject and table.titled:
         things = plural(table.titled)
         yield Measure(f"number of {things}", table, {"sql": f"count(distinct {key.sql})"}, [things])
-    keys, others = {"sql": "count(*)"}, [] if table.is_lookup else ["rows", "records", "transactions", "entries"]
+    keys = {"sql": "count(*)"}
+    # Beside a column such as Transaction count, a row is no transaction.
+    headers = [each.header for each in table.source.numbers if each.header.sense is Sense.COUNT]
+    others = [each for each in _ANY_ROWS if not any(singular(each) in map(singular, one.words) for one in headers)]
+    others = [] if table.is_lookup else others
     if table.subject:
         yield Measure(plural(table.subject), table, keys, others)
     elif table.noun == table.titled:

@@ -93,7 +93,7 @@ def _unfit(key: Column, table: Table) -> str | None:
     if key is table.key:
         return "it is only an id" if not table.is_lookup or (key.kind == "number" and _label(table)) else None
     is_serial = key is table.row_key and not key.header.has("thing") and key.header.words != ("sku",)
-    if is_serial or key.header.has("event", "line") or not key.header.subject:
+    if is_serial or key.header.has("event", "line") or not (key.header.subject or (key.header.words and key.repeats)):
         return "it is only an id"
     return f"it has over {_MOST_CODES:,} different values" if key.distinct > _MOST_CODES else None
 

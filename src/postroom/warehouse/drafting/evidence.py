@@ -12,7 +12,8 @@ from postroom.warehouse.files.load import PERIOD
 _MOST_VALUES, _PROSE_LENGTH = 50_000, 120
 _TELLING_ROWS = 8
 _SCALE_TOP = 10
-_NARROW, _SERIAL = 0.25, 0.01
+_SERIAL, _NARROW, _WIDE = 0.01, 0.25, 0.9
+"""Standard deviations, over the mean."""
 _UNLIKELY, _SUSPICIOUS = 0.01, 0.3
 
 _ADDEND = "it is a part of a total beside it"
@@ -111,7 +112,7 @@ def _format(column: Column, table: Relations) -> Iterator[Clue]:
 
 
 def _values(column: Column, table: Relations) -> Iterator[Clue]:
-    yield _clue(Strength.NONE, "nothing shows what it is", Role.SUM)
+    yield _by_default(column, table)
     if column.signs or column.header.sense is Sense.PLAN:
         return
     if column in table.addends:
@@ -126,6 +127,17 @@ def _values(column: Column, table: Relations) -> Iterator[Clue]:
         yield _clue(Strength.HINT, "its values look like serial numbers", Role.KEY, Role.SUM)
     elif column.filled >= _TELLING_ROWS and not column.header.sense:
         yield from _spread(column, table)
+
+
+def _by_default(column: Column, table: Relations) -> Clue:
+    """Most columns with an unknown name are readings, scores or ratios, so a sum needs some sign of an amount."""
+    if table.figures == [column]:
+        return _clue(Strength.NONE, "it is the only figure", Role.SUM)
+    if any(quotient.above is column for quotient in table.quotients.values()):
+        return _clue(Strength.NONE, "it is the product of two other columns", Role.SUM)
+    if column.low >= 0 and column.variation >= _WIDE:
+        return _clue(Strength.NONE, "its values range widely, as amounts do", Role.SUM)
+    return _clue(Strength.NONE, "neither its name nor its values show what it is", Role.SUM, Role.MEAN, Role.LABEL)
 
 
 def _spread(column: Column, table: Relations) -> Iterator[Clue]:

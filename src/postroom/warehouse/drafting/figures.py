@@ -41,11 +41,14 @@ def measures_of(column: Column, role: Role, table: Table) -> list[Measure]:
         keys["caveat"] = f"The {label} of all the dates is added up, which is wrong if it is a level such as stock."
         measure.guess += ". If it is a level, as the title suggests, set `over_time: last` in place of its `caveat`"
     measures = [measure]
-    if role is Role.MEAN and _is_a_whole_price(column, table):
-        measures.append(
-            Measure(f"total {label}", table, {"sql": f"sum({column.sql})", "unit": keys["unit"]}, column=column)
-        )
-    return [part for each in measures for part in in_parts(each)]
+    if role is Role.MEAN and _has_a_total(column, table):
+        total = {"sql": f"sum({column.sql})", "unit": keys["unit"]}
+        measures.append(Measure(f"total {label}", table, total, column=column))
+    parts = [part for each in measures for part in in_parts(each)]
+    is_scaled = column.header.mentions("scaled") and is_money(column) and "per" not in column.header.words
+    for part in parts if is_scaled else ():
+        part.keys["unit"] = None  # It is in cents or in thousands, as its label says.
+    return parts
 
 
 def _may_be_stock(column: Column, table: Table) -> bool:
@@ -54,8 +57,10 @@ def _may_be_stock(column: Column, table: Table) -> bool:
     return is_bare and Header.of(table.source.title).has("level") and table.relations.is_snapshot
 
 
-def _is_a_whole_price(column: Column, table: Table) -> bool:
-    """That of a ticket or a parcel: each row is one sale, with no quantity."""
+def _has_a_total(column: Column, table: Table) -> bool:
+    """A duration has, and so has the price of a ticket or a parcel, where each row is one sale with no quantity."""
+    if column.header.sense is Sense.GAUGE:
+        return column.header.mentions("lasting")
     has_quantity = any(each.header.has("count") for each in table.relations.figures)
     is_event = table.dating and not table.is_lookup and not table.relations.is_snapshot
     return column.header.lead == ("price",) and bool(is_event) and not has_quantity

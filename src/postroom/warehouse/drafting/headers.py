@@ -13,7 +13,7 @@ _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ASIDE = re.compile(r"(?<=\w)\W*[(\[].*")
 _LONGEST_PHRASE, _LONGEST_WORD = 3, 40
 _SHORT_ENDINGS = ("id", "no", "nr", "num", "key", "qty", "amt", "pct")
-_TRAITS = ("cash", "bad", "later", "void", "result", "usually_rate")
+_TRAITS = ("cash", "bad", "later", "void", "result", "usually_rate", "lasting", "scaled", "report")
 _UNCOUNTED = re.compile(r".*(ss|us|is)|.{,3}")
 
 

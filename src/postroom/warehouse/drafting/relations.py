@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import permutations
+from itertools import combinations, permutations
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -169,7 +169,10 @@ class Relations:
     def _chain(self, column: Column, account: Column | None) -> tuple[float, Ledger]:
         """The share of the steps from row to row that a figure explains, in the direction that the dates run."""
         day = self.dating.sql if self.dating else "0"
-        sizes = ", ".join(f"round(abs({each.sql}::DOUBLE), 2)" for each in self.figures if each is not column)
+        terms = [f"abs(coalesce({each.sql}::DOUBLE, 0))" for each in self.figures if each is not column]
+        # A fee may come on top of an amount, or off it.
+        terms += [f"abs({a} {sign} {b})" for a, b in combinations(terms[:3], 2) for sign in "+-"]
+        sizes = ", ".join(f"round({term}, 2)" for term in terms)
         window = f"OVER ({f'PARTITION BY {account.sql} ' if account else ''}ORDER BY rowid)"
         steps = (
             f"SELECT round(abs({column.sql} - lag({column.sql}) {window})::DOUBLE, 2) AS step, [{sizes}] AS here, "

@@ -108,10 +108,18 @@ class Table:
             return self.subject
         if key := self.parent_key:
             return f"{' '.join(key.header.subject) or self.titled or ''} line".strip()
-        repeated = [" ".join(each.header.subject) for each in self.columns(Role.KEY, Role.LABEL) if each.repeats]
-        has_lines = any(each.header.has("line") and each.repeats for each in self.source.columns)
-        titled = self.titled or "row"
-        return "row" if titled in repeated or has_lines or Header.of(titled).has("line") else titled
+        return self.titled if self.titled and self._has_a_row_for_each(self.titled) else "row"
+
+    def _has_a_row_for_each(self, thing: str) -> bool:
+        """Not if the rows are its lines, or if they are a report in which a row stands for many."""
+        source = self.source
+        for column in source.columns:
+            is_counted = column.header.sense is Sense.COUNT and thing in map(singular, column.header.words)
+            if is_counted or (column.repeats and (column.header.subject == (thing,) or column.header.has("line"))):
+                return False
+        is_periodic = source.options.unpivot or (self.dating and self.dating.grain != "day")
+        is_periodic = is_periodic or (source.rows >= _TELLING_ROWS and self.relations.is_snapshot)
+        return not (is_periodic or Header.of(source.title).mentions("report") or Header.of(thing).has("line"))
 
     @property
     def dated_by(self) -> Dating | None:
