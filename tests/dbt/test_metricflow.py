@@ -16,7 +16,7 @@ from postroom.schemas.query import GRAINS
 from postroom.warehouse.checking import data_problems
 from tests.support.asking import asking, plan_for, values_in
 
-pytestmark = pytest.mark.system
+pytestmark = [pytest.mark.system, pytest.mark.timeout(400)]
 
 HERE = Path(__file__).parent
 PROGRAMS = HERE.parents[1] / ".tools/metricflow/bin"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 
 from postroom.language.calendar import shifted
@@ -117,6 +118,8 @@ def _value(formula: Formula, figures: Mapping[str, Figure]) -> Number:
 
 
 def _rounded(number: float, places: int) -> Number:
-    """A half goes away from zero, as in SQL."""
-    scale = 10.0 ** max(-30, min(places, 30))
-    return math.copysign((abs(number) * scale + 0.5) // 1, number) / scale
+    """An exact half goes away from zero, as in SQL. The float 14.975 is a hair less, and goes down."""
+    if not math.isfinite(number):
+        return None
+    scale = Fraction(10) ** max(-30, min(places, 30))
+    return math.copysign(math.floor(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale, number)
