@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Header, Response
+from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from starlette.exceptions import HTTPException
 
@@ -13,6 +13,7 @@ from postroom.schemas.answer import Answer
 from postroom.schemas.base import Value
 from postroom.schemas.question import MAX_DEADLINE_S
 from postroom.services.gateway.bodies import Accepted, Conversation, ConversationTurn, QuestionBody, Verdict
+from postroom.services.gateway.catalog import DEFAULT_VALUES, MAX_VALUES, VisibleCatalog
 from postroom.services.gateway.context import Context, Gateway, Id, Metered, SignedIn
 from postroom.services.gateway.exchange import GRACE_S
 from postroom.services.gateway.problems import details, documented
@@ -88,6 +89,18 @@ async def get_conversation(id: Id, caller: SignedIn, gateway: Gateway) -> Conver
         for entry in entries
     ]
     return Conversation(id=id, turns=turns)
+
+
+@router.get("/catalog")
+async def get_catalog(
+    caller: SignedIn,
+    gateway: Gateway,
+    q: Annotated[str, Query(max_length=200, description="Lists only the values that hold these words.")] = "",
+    dimension: Annotated[str, Query(description="Lists only this dimension.")] = "",
+    limit: Annotated[int, Query(ge=0, le=MAX_VALUES, description="Values for each dimension.")] = DEFAULT_VALUES,
+) -> VisibleCatalog:
+    """The measures, dimensions, fields and dates that the caller may see, and a search of the dimensions' values."""
+    return await gateway.catalog(caller, q, dimension or None, limit)
 
 
 def _patience(prefer: str, default_s: float) -> float:

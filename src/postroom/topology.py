@@ -47,7 +47,7 @@ class Topology:
         acls = []
         for stage in self.stages_of(service):
             state = [stage.state] if stage.state else []
-            acls += [Acl("Read", "Topic", topic) for topic in [*stage.reads, *stage.follows, *state]]
+            acls += [Acl("Read", "Topic", topic) for topic in [*stage.reads, *stage.follows, *stage.may_follow, *state]]
             acls += [Acl("Write", "Topic", topic) for topic in [*stage.writes, *state]]
             if stage.loop != "follower":
                 acls.append(Acl("Read", "Group", stage.group))
@@ -75,7 +75,10 @@ class Topology:
         }
 
     def topics_of(self, service: str) -> list[str]:
-        return list(dict.fromkeys(acl.name for acl in self.acls(service) if acl.resource == "Topic"))
+        """Those that it cannot start without."""
+        spare = {topic for stage in self.stages_of(service) for topic in stage.may_follow}
+        named = dict.fromkeys(acl.name for acl in self.acls(service) if acl.resource == "Topic")
+        return [topic for topic in named if topic not in spare]
 
     def diagram(self) -> str:
         """The services and the topics between them, in Mermaid."""
@@ -85,7 +88,7 @@ class Topology:
             for sender in self.stages.values()
             for topic in sender.writes
             for reader in self.stages.values()
-            if topic in (*reader.reads, *reader.follows) and reader.service != sender.service
+            if topic in (*reader.reads, *reader.follows, *reader.may_follow) and reader.service != sender.service
         )
         return "\n".join(["flowchart LR", *links])
 
@@ -197,7 +200,14 @@ def _stages(teams: list[str], prefix: str) -> list[Stage]:
         keeper("join", "join", "join", edge(Joined, "writer"), progress),
         replace(worker("writer", "writer", named("writer"), draft), follows=each_team("catalog")),
         Stage(
-            "gateway", "gateway", "follower", "", (), (question, feedback), named("questions", "answers", "progress")
+            "gateway",
+            "gateway",
+            "follower",
+            "",
+            (),
+            (question, feedback),
+            named("questions", "answers", "progress"),
+            may_follow=each_team("catalog"),
         ),
     ]
 

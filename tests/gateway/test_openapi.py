@@ -25,4 +25,4 @@ def test_schemathesis_finds_the_document_true(site, issuer, name, tmp_path):
         command += ["--phases=coverage,fuzzing", "--header", f"Authorization: {bearer['Authorization']}"]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 5" in result.stdout
+    assert "Tested: 6" in result.stdout

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from typing import TypeVar
 
@@ -12,12 +12,13 @@ from postroom.runtime.follower import Follower
 from postroom.runtime.graph import Stage
 from postroom.runtime.lifecycle import Vitals, log
 from postroom.runtime.outbox import Outbox
-from postroom.runtime.transport import Transport
+from postroom.runtime.transport import Transport, TransportError
 from postroom.schemas.record import Record, cause_of
 from postroom.schemas.task import Catalog
 
 REPUBLISH_S = 3_600
 """Two copies that publish different editions at once can leave a mix of chunks, which no new reader could use."""
+LOOK_AGAIN_S = 60
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -58,10 +59,20 @@ class CatalogPublisher:
 
 
 class CatalogFollower(Follower):
-    def __init__(self, blueprint: Blueprint, topics: Collection[str], transport: Transport) -> None:
-        super().__init__(transport, topics, self._add)
-        self.catalogs = Catalogs(blueprint.registry)
+    def __init__(self, blueprint: Blueprint, transport: Transport) -> None:
         self._topic_prefix = f"{blueprint.prefix}.catalog."
+        super().__init__(transport, [self._topic_prefix + team for team in blueprint.registry.teams], self._add)
+        self.catalogs = Catalogs(blueprint.registry)
+
+    async def wait_for_topics(self) -> None:
+        """To a Kafka user with no ACL for a topic, it does not exist."""
+        while True:
+            try:
+                await self._transport.partitions(self._topics)
+                return
+            except TransportError as error:
+                log.warning("no names or dates are listed, as %s. Check the ACLs that `postroom topics` prints", error)
+            await asyncio.sleep(LOOK_AGAIN_S)
 
     def once_read(self, node: Callable[[In], Awaitable[Out]]) -> Callable[[In], Awaitable[Out]]:
         """The node, held back until the catalogs are read to their end: a name must not seem unknown before that."""
@@ -75,3 +86,16 @@ class CatalogFollower(Follower):
     def _add(self, record: Record) -> None:
         if record.value:
             self.catalogs.add(record.topic.removeprefix(self._topic_prefix), Catalog.model_validate_json(record.value))
+
+
+class IfPermitted:
+    """The follower for a gateway on its own, which is ready without it: its ACLs may be an earlier release's."""
+
+    def __init__(self, follower: CatalogFollower) -> None:
+        self.vitals = Vitals(watched=False)
+        self._follower = follower
+
+    async def run(self) -> None:
+        self.vitals.ready.set()
+        await self._follower.wait_for_topics()
+        await self._follower.run()

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from postroom.deployment.blueprint import Blueprint
+from postroom.registry.catalog import Catalogs
 from postroom.runtime.lifecycle import Loop
 from postroom.runtime.memory import MemoryTransport
 from postroom.runtime.observe.health import Health
@@ -25,7 +26,12 @@ SKEW = 1.02
 
 
 def gateway_loops(
-    blueprint: Blueprint, transport: Transport, telemetry: Telemetry, health: Health, cleanup: AsyncExitStack
+    blueprint: Blueprint,
+    transport: Transport,
+    telemetry: Telemetry,
+    health: Health,
+    cleanup: AsyncExitStack,
+    catalogs: Catalogs,
 ) -> dict[str, Loop]:
     def today() -> date:
         return blueprint.today or registry.calendar.today or datetime.now(ZoneInfo(registry.calendar.timezone)).date()
@@ -36,5 +42,5 @@ def gateway_loops(
     window = Window(blueprint.settings.repeat_window_s * SKEW, int(settings.cache_mb * 2**20))
     lag_s = 0 if isinstance(transport, MemoryTransport) else 1
     exchange = Exchange(blueprint.graph.stages["gateway"], transport, telemetry, window, lag_s)
-    context = Context(settings, registry, exchange, identity, Rates(settings.rate_per_minute), today)
+    context = Context(settings, registry, exchange, identity, Rates(settings.rate_per_minute), today, catalogs)
     return {"gateway": exchange, "http": HttpLoop(application(context, health, blueprint.settings.store), listener)}

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from postroom.deployment.blueprint import Blueprint
-from postroom.deployment.catalogs import CatalogFollower, CatalogPublisher
+from postroom.deployment.catalogs import CatalogFollower, CatalogPublisher, IfPermitted
 from postroom.models.interface import Model
 from postroom.runtime.keeper import KeeperLoop
 from postroom.runtime.keeper_partition import Machine, Step
@@ -38,7 +38,7 @@ class Wiring:
         self._transport = transport
         self._cleanup = cleanup
         self._observer = observer
-        self._catalog_follower: CatalogFollower | None = None
+        self._catalog_follower = CatalogFollower(blueprint, transport)
         self._models = cache(blueprint.models)
         self._paths = None
         if self._registry.paths:
@@ -78,7 +78,7 @@ class Wiring:
     def _extract(self) -> None:
         from postroom.services.extract.node import Extract
 
-        follower, model = self._catalogs("extract"), observed(self._models("extract"))
+        follower, model = self._catalogs(), observed(self._models("extract"))
 
         def reader(model: Model | None) -> Extract:
             options = self._settings.always_rewrite, self._settings.confirm_model_readings
@@ -130,7 +130,7 @@ class Wiring:
     def _writer(self) -> None:
         from postroom.services.writer.node import Writer
 
-        follower, model = self._catalogs("writer"), observed(self._models("writer"))
+        follower, model = self._catalogs(), observed(self._models("writer"))
         node = Writer(self._registry, follower.catalogs, model, time.time)
         self._turn_worker("writer", Findings, follower.once_read(self._paths.writer(node) if self._paths else node))
 
@@ -142,14 +142,15 @@ class Wiring:
             Health(self.loops, self._observer.metrics),
             self._observer.telemetry(self._stages["gateway"]),
         )
-        self.loops |= gateway_loops(self._blueprint, self._transport, telemetry, health, self._cleanup)
+        follower = self._catalog_follower
+        self.loops.setdefault("catalogs", IfPermitted(follower))
+        self.loops |= gateway_loops(
+            self._blueprint, self._transport, telemetry, health, self._cleanup, follower.catalogs
+        )
 
-    def _catalogs(self, stage: str) -> CatalogFollower:
-        if self._catalog_follower is None:
-            start = f"{self._blueprint.prefix}.catalog."
-            topics = [topic for topic in self._stages[stage].follows if topic.startswith(start)]
-            self._catalog_follower = CatalogFollower(self._blueprint, topics, self._transport)
-            self.loops["catalogs"] = self._catalog_follower
+    def _catalogs(self) -> CatalogFollower:
+        """For a service that cannot work without them."""
+        self.loops["catalogs"] = self._catalog_follower
         return self._catalog_follower
 
     def _turn_worker(

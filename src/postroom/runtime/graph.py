@@ -44,6 +44,8 @@ class Stage:
     follows: tuple[str, ...] = ()
     state: str = ""
     """A keeper's state topic."""
+    may_follow: tuple[str, ...] = ()
+    """Followed if its Kafka user is allowed to. It starts without them."""
 
     @property
     def writes(self) -> list[str]:
