@@ -10,6 +10,7 @@ from benchmarks.causes.worlds import NAMES, Cause, Row
 Pick = Callable[[list[str], float, float], list[Row]]
 
 _FEW = [name for name, count in NAMES.items() if count <= 40]
+_TWO = ("region", "segment")
 _RELATED = [{"region", "store"}, {"category", "product"}, {"segment", "channel"}]
 
 
@@ -18,6 +19,8 @@ class Kind(NamedTuple):
     measure: str = "revenue"
     records: int = 30_000
     """In a month."""
+    dimensions: tuple[str, ...] = tuple(NAMES)
+    """Those that the registry has."""
 
 
 def _first(pick: Pick, choices: list[list[str]], least: float, most: float, count: int = 1) -> list[Row]:
@@ -52,6 +55,10 @@ def correlated(random: Random, pick: Pick) -> Cause:
 def pair(random: Random, pick: Pick) -> Cause:
     pairs = [list(each) for each in combinations(NAMES, 2) if set(each) not in _RELATED]
     return _with_a_trend(random, _first(pick, random.sample(pairs, len(pairs)), 0.06, 0.2), random.uniform(0.1, 0.4))
+
+
+def pair_of_two(random: Random, pick: Pick) -> Cause:
+    return _with_a_trend(random, _first(pick, [list(_TWO)], 0.06, 0.2), random.uniform(0.1, 0.4))
 
 
 def two_rows(random: Random, pick: Pick) -> Cause:
@@ -89,6 +96,7 @@ KINDS = {
     "one of 1,000 values": Kind(one_of_a_thousand),
     "a row of a correlated dimension": Kind(correlated),
     "a pair of dimensions": Kind(pair),
+    "a pair, with only 2 dimensions": Kind(pair_of_two, dimensions=_TWO),
     "two rows": Kind(two_rows),
     "a row that vanished": Kind(vanished),
     "a row that appeared": Kind(appeared),
@@ -97,8 +105,10 @@ KINDS = {
     "one row, in 3,000 records": Kind(one_row, records=3_000),
     "none: everything moved": Kind(alike),
     "none: only noise": Kind(flat),
+    "none: only noise, with only 2 dimensions": Kind(flat, dimensions=_TWO),
     "none: a ratio moved everywhere": Kind(alike, "conversion"),
     "none: a ratio, only noise": Kind(flat, "conversion"),
     "none: everything moved, in 3,000 records": Kind(alike, records=3_000),
     "none: only noise, in 3,000 records": Kind(flat, records=3_000),
+    "none: everything moved, in 300 records": Kind(alike, records=300),
 }

@@ -60,7 +60,7 @@ async def trials(name: str, seeds: range) -> AsyncIterator[tuple[worlds.Cause, W
                 worlds.fill(database, own, kind.records)
                 causes[seed] = kind.cause(random, partial(worlds.pick, database, random))
                 worlds.plant(database, seed, causes[seed], is_of_rate=kind.measure == "conversion")
-        registry = registry_of(path, ["trial", *worlds.NAMES])
+        registry = registry_of(path, ["trial", *kind.dimensions])
         specialist = SqlSpecialist(registry, "sales", lambda: 0)
         try:
             for seed, cause in causes.items():

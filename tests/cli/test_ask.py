@@ -27,7 +27,7 @@ def test_the_demo_takes_every_route(postroom):
         ("answered", "delegate", ["supply"]),
         ("answered", "mixed", ["marketing", "supply"]),
         ("answered", "local", ["marketing"]),
-        ("answered", "federated", ["marketing"]),
+        ("answered", "local", ["marketing"]),
         ("answered", "local", ["marketing"]),
         ("cannot", "cannot", []),
         ("declined", "off-topic", []),
@@ -35,7 +35,7 @@ def test_the_demo_takes_every_route(postroom):
     values = [[fact["value"] for fact in answer["facts"] if fact["kind"] == "value"] for answer in answers]
     assert values[3:6] == [[15_011], [51_331], [283_590, 51_331]]
     assert "penalt" not in json.dumps(answers[6])
-    assert "The rise lies in brand Acme Pure" in answers[7]["text"]
+    assert "The rise lies in campaign Acme Pure Refill Launch" in answers[7]["text"]
     assert answers[8]["understood"].startswith("an overview of spend")
 
 

@@ -235,3 +235,18 @@ def test_each_form_of_chart_is_drawn(visit, depot):
         "histogram of parcels by weight": ["bar", "x"],
     }.items():
         assert ask(page, text).locator("canvas[width]").evaluate(shape) == expected, text
+
+
+def test_a_why_is_drawn_as_a_waterfall_and_offers_the_next_step(visit, http):
+    page = visit(http)
+    turn = ask(page, "Why did conversions rise in April?")
+
+    assert drawn(turn)["data"] == [[0, 68_057], [68_057, 128_841], [128_841, 109_114], [0, 109_114]]
+    assert downloaded(page, turn)[1:] == [
+        ["March 2026", "68057"],
+        ["Acme Pure Refill Launch", "60784"],
+        ["All others", "-19727"],
+        ["April 2026", "109114"],
+    ]
+    turn.get_by_role("button", name="Within Acme Pure Refill Launch, by region").click()
+    expect(page.locator(".turn").last).to_contain_text("Western Europe")

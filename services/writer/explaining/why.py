@@ -20,6 +20,7 @@ from postroom.services.writer.explaining.sides import names_of_sides
 from postroom.services.writer.explaining.waterfall import table_of
 from postroom.services.writer.words import Words, sentence, shown
 
+_NEGLIGIBLE = 0.02
 _UNSEARCHED = {
     "beyond the cap": f"since one question searches at most {MOST_DIMENSIONS} dimensions",
     "crowded": "for having too many values",
@@ -120,7 +121,8 @@ class _Wording:
             return f"{self._it} lies in the mix of {plural(axis)}, with no one {axis} standing out"
         if why.is_alike:
             return f"{self._it} is much alike everywhere: no {rows} stands out from the rest"
-        return f"{self._it} is spread out: no {rows} stands out from the rest by more than chance would give"
+        spread = "" if why.parts else f"{self._it} is spread out:"
+        return join(spread, f"no {rows} stands out from the rest by more than chance would give")
 
     def _drivers(self) -> Iterator[str]:
         why = self._why
@@ -167,6 +169,9 @@ class _Wording:
         if split.is_reversed:
             up, down = ("rose", "fell") if self._over_time else ("is higher", "is lower")
             yield f"{self._name} {down if self._change.value > 0 else up} within every {axis}"
+        if abs(split.mix.value) < _NEGLIGIBLE * abs(self._change.value):
+            yield f"the mix of {plural(axis)} makes next to no difference: {self._it} is in the rates within them"
+            return
         mix, rate = (shown(each, signed=True) for each in (split.mix, split.rate))
         yield f"the mix of {plural(axis)} accounts for {mix}, and the rates within them for {rate}"
 

@@ -1,7 +1,7 @@
 """The numbers that the search works on: each row on both sides of a change, and what it adds to the change."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import fsum
 from typing import NamedTuple
 
@@ -40,26 +40,33 @@ class Breakdown:
     """For a pair of dimensions: the rows of the first that were not cut by the second."""
 
 
+@dataclass
+class Evidence:
+    """All that the search goes by."""
+
+    whole: Cell
+    singles: list[Breakdown] = field(default_factory=list)
+    """The whole by each dimension."""
+    days: list[Cell] = field(default_factory=list)
+    """Days of the whole, each beside the same day a week later. They show what noise does."""
+
+
 class Move(NamedTuple):
     """One thing about a row that may have changed: its amount, its rate or its weight."""
 
-    old: float
-    new: float
+    change: float
+    size: float
+    """The mean of both sides, so that a row which appeared or vanished has one."""
     leverage: float
     """The part of the whole change that one more unit of it would make."""
 
-    @property
-    def change(self) -> float:
-        return self.new - self.old
-
-    @property
-    def size(self) -> float:
-        """The mean of both sides, so that a row which appeared or vanished has one."""
-        return (abs(self.old) + abs(self.new)) / 2
+    @classmethod
+    def between(cls, old: float, new: float, leverage: float) -> "Move":
+        return cls(new - old, (abs(old) + abs(new)) / 2, leverage)
 
 
 def in_amount(cell: Cell, whole: Cell) -> Move:
-    return Move(cell.old, cell.new, 1 / (whole.new - whole.old))
+    return Move.between(cell.old, cell.new, 1 / (whole.new - whole.old))
 
 
 def in_rate(cell: Cell, whole: Cell) -> Move:
@@ -67,7 +74,7 @@ def in_rate(cell: Cell, whole: Cell) -> Move:
     if min(cell.old_weight, cell.new_weight) <= 0:
         return Move(0, 0, 0)
     (old, new), weight = cell.rates, _common_weight(cell)
-    return Move(old * weight, new * weight, 1 / (_common_weight(whole) * change_in_ratio(whole)))
+    return Move.between(old * weight, new * weight, 1 / (_common_weight(whole) * change_in_ratio(whole)))
 
 
 def in_mix(cell: Cell, whole: Cell) -> Move:
@@ -76,7 +83,7 @@ def in_mix(cell: Cell, whole: Cell) -> Move:
     gap = _mean_rate(cell) - _mean_rate(rest) if cell.rates and rest.rates else 0
     weight = (whole.old_weight + whole.new_weight) / 2
     rest_share = (rest.old_weight + rest.new_weight) / 2 / weight
-    return Move(cell.old_weight, cell.new_weight, gap * rest_share / (weight * change_in_ratio(whole)))
+    return Move.between(cell.old_weight, cell.new_weight, gap * rest_share / (weight * change_in_ratio(whole)))
 
 
 def change_in_ratio(whole: Cell) -> float:

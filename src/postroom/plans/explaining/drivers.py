@@ -1,10 +1,19 @@
 """Which rows drive a change: in a sum by their amounts, and in a ratio by their rates or by their weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import fsum
 
-from postroom.plans.explaining.cells import Breakdown, Cell, change_in_ratio, in_amount, in_mix, in_rate, mix_effect
+from postroom.plans.explaining.cells import (
+    Breakdown,
+    Cell,
+    Evidence,
+    change_in_ratio,
+    in_amount,
+    in_mix,
+    in_rate,
+    mix_effect,
+)
 from postroom.plans.explaining.search import Search, Suspect, is_large
 
 Lead = tuple[str, str]
@@ -24,30 +33,28 @@ class Drivers:
     """Rows of another dimension, without their records that lie in the first."""
 
 
-def leads(singles: Sequence[Breakdown], whole: Cell) -> list[Lead]:
-    """A pair of names that holds most of a change leaves a mark on each name alone, so only those are followed up."""
-    suspects = sorted((each for search in _searches(singles, whole) for each in search.leads()), key=lambda s: -s.score)
-    found = ((each.breakdown.axes[0], each.keys[0][0]) for each in suspects)
-    return list(dict.fromkeys((axis, name) for axis, name in found if name is not None))[:MOST_LEADS]
+def leads(evidence: Evidence) -> tuple[list[Lead], list[str]]:
+    """The rows to cut by a second dimension, and the dimensions in the order in which they promise a partner.
+
+    A pair of names that holds most of a change leaves a mark on each name alone, so only such names are followed up.
+    """
+    searches = _searches(evidence)
+    worthy = _best_first(suspect for search in searches for suspect in search.leads())
+    names = ((each.breakdown.axes[0], each.keys[0][0]) for each in worthy)
+    found = list(dict.fromkeys((axis, name) for axis, name in names if name is not None))
+    odd = (each.breakdown for each in _best_first(suspect for search in searches for suspect in search.suspects))
+    return found[:MOST_LEADS], list(dict.fromkeys(each.axes[0] for each in (*odd, *evidence.singles)))
 
 
-def by_promise(singles: Sequence[Breakdown], whole: Cell) -> list[str]:
-    """The dimensions, with those first that have the oddest rows."""
-    suspects = sorted(
-        (each for search in _searches(singles, whole) for each in search.suspects), key=lambda s: -s.score
-    )
-    return list(dict.fromkeys(each.axes[0] for each in (*(suspect.breakdown for suspect in suspects), *singles)))
-
-
-def drivers(singles: Sequence[Breakdown], inside: Inside, whole: Cell) -> Drivers | None:
-    first = _driver(singles, _pairs(singles, inside), whole) or _reversal(singles, whole)
+def drivers(evidence: Evidence, inside: Inside) -> Drivers | None:
+    first = _driver(evidence, _pairs(evidence.singles, inside)) or _reversal(evidence.singles, evidence.whole)
     if first is None:
         return None
-    within = inside.get(lead_of(first) or ("", ""), []) if len(first.breakdown.axes) == 1 else []
-    if first.effect >= _ENOUGH or not within:
+    lead = lead_of(first) if len(first.breakdown.axes) == 1 else None
+    if first.effect >= _ENOUGH or not (lead and inside.get(lead)):
         return Drivers(first)
-    by_axes = {each.axes: each for each in singles}
-    second = _driver([_outside(by_axes[each.axes], each) for each in within], [], whole)
+    by_axes = {each.axes: each for each in evidence.singles}
+    second = _driver(replace(evidence, singles=[_outside(by_axes[each.axes], each) for each in inside[lead]]), [])
     return Drivers(first, second if second and second.is_sure else None)
 
 
@@ -68,14 +75,19 @@ def is_reversed(breakdown: Breakdown, whole: Cell) -> bool:
     return is_whole and all((new - old) * change_in_ratio(whole) < 0 for old, new in rates)
 
 
-def _searches(singles: Sequence[Breakdown], whole: Cell) -> list[Search]:
-    if not whole.rates:
-        return [Search(singles, whole, in_amount, is_large=is_large(whole.old, whole.new))]
-    return [Search(singles, whole, view, is_large=is_large(*whole.rates)) for view in (in_rate, in_mix)]
+def _searches(evidence: Evidence) -> list[Search]:
+    if not evidence.whole.rates:
+        return [Search(evidence, in_amount)]
+    rates = Search(evidence, in_rate)
+    return [rates, Search(evidence, in_mix, is_quiet=rates.is_quiet)]
 
 
-def _driver(singles: Sequence[Breakdown], pairs: Sequence[Breakdown], whole: Cell) -> Suspect | None:
-    searches = _searches(singles, whole)
+def _best_first(suspects: Iterable[Suspect]) -> list[Suspect]:
+    return sorted(suspects, key=lambda each: -each.score)
+
+
+def _driver(evidence: Evidence, pairs: Sequence[Breakdown]) -> Suspect | None:
+    searches = _searches(evidence)
     for search in searches:
         search.add(pairs)
     found = filter(None, (search.driver() for search in searches))
@@ -84,7 +96,7 @@ def _driver(singles: Sequence[Breakdown], pairs: Sequence[Breakdown], whole: Cel
 
 def _reversal(singles: Sequence[Breakdown], whole: Cell) -> Suspect | None:
     """Then the mix is all of the change, even if every row's weight shifted a little and none stands out."""
-    reversed_ = [each for each in singles if whole.rates and is_large(*whole.rates) and is_reversed(each, whole)]
+    reversed_ = [each for each in singles if whole.rates and is_large(whole) and is_reversed(each, whole)]
     if not reversed_:
         return None
     breakdown, change = max(reversed_, key=lambda each: len(each.cells)), change_in_ratio(whole)

@@ -1,4 +1,4 @@
-"""How far rows stray from each other when nothing has happened, judged from the rows themselves.
+"""How far rows stray from each other when nothing has happened, judged from the rows themselves and from the days.
 
 A sum of many records strays by the root of its size. A row may also drift as a whole, in proportion to its size.
 """
@@ -13,6 +13,8 @@ from postroom.plans.explaining.cells import Move
 _MOST_FREEDOM = 12
 """What one dimension can say about noise. The tails of real data are too heavy for a thousand rows to say more."""
 _ROUNDING = 1e-6
+_FEWEST_DAYS = 7
+_MEDIAN_OF_SQUARES = NormalDist().inv_cdf(0.75) ** 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ class Scatter:
             quadratic=sum((own * (1 - own / size)) ** 2 + (own / size) ** 2 * (squared - own * own) for own in sizes),
             freedom=min(size * size / squared - 1, _MOST_FREEDOM),
         )
+
+    @classmethod
+    def of_days(cls, moves: Sequence[Move]) -> "Scatter":
+        """By medians, since the days on either side of the change itself must not count as noise."""
+        if len(moves) < _FEWEST_DAYS:
+            return cls.of(())
+        rate = median(move.change / move.size for move in moves)
+        variance = median((move.change - rate * move.size) ** 2 / move.size for move in moves) / _MEDIAN_OF_SQUARES
+        return cls(sum(move.size for move in moves), rate, variance, 1, 0, min(len(moves) / 3, _MOST_FREEDOM))
 
     def excess(self, move: Move) -> float:
         """What a row changed by, beyond what it would have at the rate of these."""

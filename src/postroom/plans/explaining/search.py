@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from heapq import nlargest
 from math import inf, log, prod
 
-from postroom.plans.explaining.cells import Breakdown, Cell, Move
+from postroom.plans.explaining.cells import Breakdown, Cell, Evidence, Move
 from postroom.plans.explaining.noise import Noise, Scatter, bar
 from postroom.plans.figures import Key
 
@@ -17,8 +17,7 @@ View = Callable[[Cell, Cell], Move]
 
 MOST_ROWS = 5
 _FALSE_ALARMS, _FALSE_ALARMS_WHEN_QUIET = 0.01, 0.0001
-"""How often noise alone may pass for a driver, among all the rows of all the dimensions. A change that is itself within
-the noise is quiet: any row may be most of it, so being large says nothing for a row."""
+"""How often noise alone may pass for a driver, among all the rows of all the dimensions."""
 _LEAST_OF_A_ROW, _LEAST_OF_A_DRIVER, _MOST_OF_IT = 0.1, 0.25, 2 / 3
 """Parts of the whole change."""
 _LARGE_CHANGE = 0.1
@@ -42,26 +41,30 @@ class Suspect:
     """From the rest, for the row that is nearest to it."""
     is_sure: bool
     """Whether noise is ruled out."""
-    is_quiet: bool = False
 
 
 class Search:
     """In one view of the rows. The dimensions themselves say how much noise there is."""
 
-    def __init__(self, singles: Sequence[Breakdown], whole: Cell, view: View, *, is_large: bool = False) -> None:
-        self._whole, self._view, self._dimensions = whole, view, len(singles)
-        self._noise = _noise_in([self._moves(each)[1] for each in singles])
-        self._is_large = is_large
-        self.suspects = [suspect for each in singles for suspect in self._suspects_in(each)]
+    def __init__(self, evidence: Evidence, view: View, *, is_quiet: bool = False) -> None:
+        whole = evidence.whole
+        self._whole, self._view, self._dimensions = whole, view, len(evidence.singles)
+        self._is_large = is_large(whole)
+        self._days = Scatter.of_days([move for cell in evidence.days if (move := view(cell, whole)).size])
+        self._scatters = _scatters({each.axes[0]: self._moves(each)[1] for each in evidence.singles}, self._days)
+        self._noise = Noise.of([*self._scatters.values(), self._days])
+        overall = view(whole, whole)
+        self.is_quiet = is_quiet or 2 * self._noise.of_the_whole(overall.size) * abs(overall.leverage) > 1
+        """Whether the whole change is itself within the noise. Then any row may be most of it by chance."""
+        self.suspects = [suspect for each in evidence.singles for suspect in self._suspects_in(each)]
 
     def add(self, pairs: Sequence[Breakdown]) -> None:
         self.suspects += [suspect for each in pairs for suspect in self._suspects_in(each)]
 
     def leads(self) -> list[Suspect]:
-        """Single rows that are worth cutting by a second dimension, the best first."""
+        """Single rows that are worth cutting by a second dimension."""
         single = (each for each in self.suspects if len(each.keys) == len(each.breakdown.axes) == 1)
-        worthy = (each for each in single if each.distance >= _SUSPICIOUS or self._is_a_driver(each))
-        return sorted(worthy, key=lambda each: -each.score)
+        return [each for each in single if each.distance >= _SUSPICIOUS or self._is_a_driver(each)]
 
     def driver(self) -> Suspect | None:
         return max(filter(self._is_a_driver, self.suspects), key=lambda each: (each.is_sure, each.score), default=None)
@@ -70,9 +73,9 @@ class Search:
         if suspect.is_sure:
             return suspect.effect >= _LEAST_OF_A_DRIVER
         is_plain = len(suspect.keys) == len(suspect.breakdown.axes) == 1 and suspect.effect >= _MOST_OF_IT
-        has_few_rows = self._noise.freedom < 3
-        needed = _LIKELY_IF_LARGE if self._is_large else inf if suspect.is_quiet else _LIKELY
-        return is_plain and (has_few_rows or suspect.distance >= needed)
+        is_noise_unknown = self._noise.freedom < 3
+        needed = _LIKELY_IF_LARGE if self._is_large else inf if self.is_quiet else _LIKELY
+        return is_plain and (is_noise_unknown or suspect.distance >= needed)
 
     def _moves(self, breakdown: Breakdown) -> tuple[dict[Key, Move], list[Move]]:
         """Those that may be named, and all."""
@@ -85,38 +88,40 @@ class Search:
         named, moves = self._moves(breakdown)
         if len(moves) < 2:
             return
-        everything, noise = Scatter.of(moves), self._noise
+        everything = Scatter.of(moves)
         pushing = [key for key, move in named.items() if _effect(move, everything) >= _LEAST_OF_A_ROW]
         oddest = nlargest(min(MOST_ROWS, len(moves) // 2), pushing, key=lambda key: _oddness(named[key], everything))
-        choices = self._choices(breakdown)
         for count in range(1, len(oddest) + 1):
-            picked = [named[key] for key in oddest[:count]]
-            others = [move for move in moves if all(move is not each for each in picked)]
-            rest, peers = Scatter.of(others), _without_the_oddest(others, opposed_to=everything.excess(picked[0]))
-            distance = min(noise.distance(move, peers) for move in picked)
-            excess = abs(sum(map(rest.excess, picked)))
-            swing = noise.of_the_whole(everything.size)
-            is_quiet = 2 * swing * abs(picked[0].leverage) > 1
-            false_alarms = _FALSE_ALARMS_WHEN_QUIET if is_quiet else _FALSE_ALARMS
-            gain = sum(everything.excess(move) ** 2 / move.size for move in picked)
-            gain += rest.size * (rest.rate - everything.rate) ** 2
-            yield Suspect(
-                breakdown,
-                tuple(oddest[:count]),
-                self._view,
-                effect=sum(rest.excess(move) * move.leverage for move in picked),
-                score=gain / noise.variance - count * _charge(choices, gain / noise.variance),
-                distance=distance,
-                is_sure=distance >= bar(false_alarms / choices) and excess >= swing,
-                is_quiet=is_quiet,
-            )
+            yield self._suspect(breakdown, {key: named[key] for key in oddest[:count]}, moves, everything)
+
+    def _suspect(self, breakdown: Breakdown, rows: dict[Key, Move], moves: list[Move], everything: Scatter) -> Suspect:
+        picked, choices = list(rows.values()), self._choices(breakdown)
+        others = [move for move in moves if all(move is not each for each in picked)]
+        rest, peers = Scatter.of(others), _without_the_oddest(others, opposed_to=everything.excess(picked[0]))
+        # If these rows are the cause, their dimensions say nothing of the noise but through the other rows.
+        elsewhere = [scatter for axis, scatter in self._scatters.items() if axis not in breakdown.axes]
+        noise = Noise.of([*elsewhere, peers, self._days])
+        distance, swing = min(noise.distance(move, peers) for move in picked), noise.of_the_whole(everything.size)
+        is_far = distance >= bar((_FALSE_ALARMS_WHEN_QUIET if self.is_quiet else _FALSE_ALARMS) / choices)
+        gain = sum(everything.excess(move) ** 2 / move.size for move in picked)
+        gain = (gain + rest.size * (rest.rate - everything.rate) ** 2) / self._noise.variance
+        return Suspect(
+            breakdown,
+            tuple(rows),
+            self._view,
+            effect=sum(rest.excess(move) * move.leverage for move in picked),
+            score=gain - len(picked) * _charge(choices, gain),
+            distance=distance,
+            is_sure=is_far and abs(sum(map(rest.excess, picked))) >= swing,
+        )
 
     def _choices(self, breakdown: Breakdown) -> int:
         """How many rows like this one there were to pick from."""
         return prod(self._dimensions for _ in breakdown.axes) * len(breakdown.cells) * (len(breakdown.others) + 1)
 
 
-def is_large(old: float, new: float) -> bool:
+def is_large(whole: Cell) -> bool:
+    old, new = whole.rates or (whole.old, whole.new)
     return abs(new - old) >= _LARGE_CHANGE * max(abs(old), abs(new))
 
 
@@ -129,21 +134,21 @@ def _effect(move: Move, everything: Scatter) -> float:
     return everything.excess(move) / (1 - move.size / everything.size or 1) * move.leverage
 
 
-def _oddness(move: Move, everything: Scatter) -> tuple[float, float]:
-    """Of two rows that make up the whole, each is as odd as the other, and it is the one that changed more."""
+def _oddness(move: Move, everything: Scatter) -> float:
+    """Of two rows that make up the whole each is as odd as the other, so the one that changed more gets a hair more."""
     oddness = everything.excess(move) ** 2 / (move.size * (1 - move.size / everything.size) or 1)
-    return float(f"{oddness:.9g}"), abs(move.change) / move.size
+    return oddness * (1 + 1e-6 * abs(move.change) / move.size)
 
 
-def _noise_in(dimensions: list[list[Move]]) -> Noise:
+def _scatters(dimensions: dict[str, list[Move]], days: Scatter) -> dict[str, Scatter]:
     """Leaving out each dimension's oddest row understates the noise, so it is put back unless it is far out."""
-    pairs = [(Scatter.of(moves), _without_the_oddest(moves)) for moves in dimensions]
-    least = Noise.of([trimmed for _, trimmed in pairs]).variance
-    is_far_out = [
-        max((_oddness(move, whole)[0] for move in moves), default=0) > _FAR_OUT**2 * least
-        for moves, (whole, _) in zip(dimensions, pairs, strict=True)
-    ]
-    return Noise.of([trimmed if far else whole for (whole, trimmed), far in zip(pairs, is_far_out, strict=True)])
+    scatters = {axis: _without_the_oddest(moves) for axis, moves in dimensions.items()}
+    least = Noise.of([*scatters.values(), days]).variance
+    for axis, moves in dimensions.items():
+        whole = Scatter.of(moves)
+        if all(_oddness(move, whole) <= _FAR_OUT**2 * least for move in moves):
+            scatters[axis] = whole
+    return scatters
 
 
 def _without_the_oddest(moves: list[Move], opposed_to: float = 0) -> Scatter:

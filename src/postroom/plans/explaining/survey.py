@@ -9,10 +9,11 @@ from math import isclose
 
 from postroom.plans.context import Context
 from postroom.plans.explaining import drivers
-from postroom.plans.explaining.cells import Breakdown, Cell
+from postroom.plans.explaining.cells import Breakdown, Cell, Evidence
 from postroom.plans.explaining.drivers import MOST_LEADS, Inside, Lead
 from postroom.plans.explaining.readouts import Readout
 from postroom.plans.explaining.terms import terms_of
+from postroom.plans.explaining.timelines import Timelines
 from postroom.plans.figures import Frame, Series
 from postroom.schemas.plan import Change, Names, Scope, leaves_of
 from postroom.schemas.query import MAX_ROWS, MAX_TASK_ROWS
@@ -69,6 +70,7 @@ class Survey:
         breakdowns = 2 * len(self.terms.figures) * len(self.dimensions[:MOST_DIMENSIONS])
         self._limit = min(MAX_TASK_ROWS, max(MAX_ROWS, _MOST_FIGURES // max(breakdowns, 1)))
         self.whole = self._whole()
+        self.timelines = Timelines(change, context)
         for axis in self._searchable():
             self._take(axis)
         if leads is not None:
@@ -81,7 +83,7 @@ class Survey:
         """Whether the rows of this dimension make up the whole, on both sides."""
         return axis not in self._overlapping
 
-    def frame_in(self, frame: Frame, lead: Lead | None) -> Frame:
+    def _frame_in(self, frame: Frame, lead: Lead | None) -> Frame:
         return self._context.enter(frame, Scope(keep=(Names(lead[0], (lead[1],)),))) if lead else frame
 
     def _open_dimensions(self) -> list[str]:
@@ -105,7 +107,7 @@ class Survey:
         return Cell(old, new, old_weight, new_weight) if is_sound else None
 
     def _cut(self, lead: Lead | None, axis: str) -> Cut:
-        frames = (replace(self.frame_in(frame, lead), axes=(axis,)) for frame in self.frames)
+        frames = (replace(self._frame_in(frame, lead), axes=(axis,)) for frame in self.frames)
         sides = (Readout(self.figure, frame, self._context, limit=self._limit) for frame in frames)
         return self.cuts.setdefault((lead, axis), Cut(axis, *sides))
 
@@ -131,17 +133,19 @@ class Survey:
 
     def _note_leads(self, whole: Cell) -> None:
         singles = [each for each in self.singles if self.adds_up(each.axes[0])]
-        if len(singles) < 2 or not (leads := drivers.leads(singles, whole)):
+        leads, by_promise = drivers.leads(Evidence(whole, singles, self.timelines.a_week_apart()))
+        if len(singles) < 2 or not leads:
             return
         self.awaits_pairs = True
         names = {each.axes[0]: len(each.cells) for each in singles}
-        partners = [axis for axis in drivers.by_promise(singles, whole) if names[axis] <= _MOST_NAMES_OF_A_PARTNER]
+        partners = [axis for axis in by_promise if names[axis] <= _MOST_NAMES_OF_A_PARTNER]
         crowded = [axis for axis, why in self.unsearched.items() if why == "crowded"]
         notes = [each for lead in leads for each in lead], partners, crowded
         for name, note in zip(_NOTES, notes, strict=True):
             self._context.note((name, self._change.expr), self._change.frame, note)
 
     def _follow(self, lead: Lead, partners: list[str]) -> None:
+        self.timelines.follow(lead, self._frame_in(self.frames[1], lead))
         cuts = [self._cut(lead, axis) for axis in partners]
         searched = {each.axes[0] for each in self.singles if self.adds_up(each.axes[0])}
         self.inside[lead] = [cut.breakdown() for cut in cuts if cut.is_whole and {cut.axis, lead[0]} <= searched]

@@ -6,13 +6,12 @@ from heapq import nlargest
 
 from postroom.plans.context import Context
 from postroom.plans.explaining import drivers, timing
-from postroom.plans.explaining.cells import Breakdown, Cell, contribution, in_amount, in_mix, in_rate
+from postroom.plans.explaining.cells import Breakdown, Cell, Evidence, contribution, in_amount, in_mix, in_rate
 from postroom.plans.explaining.history import History, history
 from postroom.plans.explaining.noise import Scatter
 from postroom.plans.explaining.parts import Part, Parts, Row
 from postroom.plans.explaining.search import Suspect
 from postroom.plans.explaining.survey import Survey
-from postroom.plans.explaining.timelines import Timelines
 from postroom.plans.figures import Figure, Series, change_in_percent
 from postroom.schemas.axes import Grain
 
@@ -70,11 +69,11 @@ def why(change: Series, axes: tuple[str, ...], context: Context) -> Why:
     """`axes` are the dimensions to search. With none, all are."""
     survey = Survey(change, axes, context)
     found = Why(change, survey, history(change, change.frame, context))
-    timelines = Timelines(change, survey, context)
+    timelines = survey.timelines
     whole, amount = survey.whole, change.parts["amount"].at(())
     if not (whole and amount):
         return found
-    named = drivers.drivers(survey.singles, survey.inside, whole)
+    named = drivers.drivers(Evidence(whole, survey.singles, timelines.a_week_apart()), survey.inside)
     first = named.first if named else None
     _add_parts(found, named, Parts(survey, whole, amount), whole, is_by_request=bool(axes))
     if first:
