@@ -65,7 +65,8 @@ def precedent(history: History) -> list[str]:
     """Whether the move is usual for the measure, and for the season."""
     sentences = []
     if history.usual and history.since:
-        verdict = "is unusual" if history.is_unusual else "is not unusual"
+        verdict = "is larger than usual, but not exceptional" if history.is_large else "is not unusual"
+        verdict = "is unusual" if history.is_unusual else verdict
         typical = f"since {day_name(history.since)} the typical move has been {shown(history.usual)}"
         sentences.append(f"A move of this size {verdict}: {typical}.")
     if last_year := history.last_year:

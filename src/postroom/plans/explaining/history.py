@@ -33,6 +33,8 @@ class History:
     last_year: Figure | None
     """The move between the same periods a year earlier."""
     oddness: float = 0
+    is_large: bool = False
+    """Whether it is over twice the usual move, which is not yet rare."""
     is_unusual: bool = False
     is_seasonal: bool = False
 
@@ -122,6 +124,7 @@ def history(change: Series, frame: Frame, context: Context) -> History | None:
         usual=fact("usual_change", usual),
         since=min(pair[0].start for pair in earlier if pair in moves),
         oddness=timing.oddness(own, precedents),
+        is_large=abs(own) > 2 * usual,
         is_unusual=timing.is_unusual(own, precedents),
     )
 
