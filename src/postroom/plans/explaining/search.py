@@ -53,9 +53,8 @@ class Search:
         self._days = Scatter.of_days([move for cell in evidence.days if (move := view(cell, whole)).size])
         self._scatters = _scatters({each.axes[0]: self._moves(each)[1] for each in evidence.singles}, self._days)
         self._noise = Noise.of([*self._scatters.values(), self._days])
-        overall = view(whole, whole)
-        self.is_quiet = is_quiet or 2 * self._noise.of_the_whole(overall.size) * abs(overall.leverage) > 1
-        """Whether the whole change is itself within the noise. Then any row may be most of it by chance."""
+        self._is_quiet_elsewhere = is_quiet
+        self.is_quiet = self._is_quiet_in(self._noise)
         self.suspects = [suspect for each in evidence.singles for suspect in self._suspects_in(each)]
 
     def add(self, pairs: Sequence[Breakdown]) -> None:
@@ -76,6 +75,11 @@ class Search:
         is_noise_unknown = self._noise.freedom < 3
         needed = _LIKELY_IF_LARGE if self._is_large else inf if self.is_quiet else _LIKELY
         return is_plain and (is_noise_unknown or suspect.distance >= needed)
+
+    def _is_quiet_in(self, noise: Noise) -> bool:
+        """Whether the whole change is itself within the noise. Then any row may be most of it by chance."""
+        overall = self._view(self._whole, self._whole)
+        return self._is_quiet_elsewhere or 2 * noise.of_the_whole(overall.size) * abs(overall.leverage) > 1
 
     def _moves(self, breakdown: Breakdown) -> tuple[dict[Key, Move], list[Move]]:
         """Those that may be named, and all."""
@@ -102,7 +106,7 @@ class Search:
         elsewhere = [scatter for axis, scatter in self._scatters.items() if axis not in breakdown.axes]
         noise = Noise.of([*elsewhere, peers, self._days])
         distance, swing = min(noise.distance(move, peers) for move in picked), noise.of_the_whole(everything.size)
-        is_far = distance >= bar((_FALSE_ALARMS_WHEN_QUIET if self.is_quiet else _FALSE_ALARMS) / choices)
+        is_far = distance >= bar((_FALSE_ALARMS_WHEN_QUIET if self._is_quiet_in(noise) else _FALSE_ALARMS) / choices)
         gain = sum(everything.excess(move) ** 2 / move.size for move in picked)
         gain = (gain + rest.size * (rest.rate - everything.rate) ** 2) / self._noise.variance
         return Suspect(
