@@ -1,5 +1,7 @@
 """What comes back for a question. Enumerations are plain strings, because readers must tolerate new values."""
 
+from datetime import date
+
 from pydantic import Field
 
 from postroom.schemas.base import Message, Value
@@ -96,6 +98,27 @@ class Progress(Message):
     teams: list[str] = []
 
 
+class Subject(Value):
+    """A question and what came of it, for the teams that it concerns."""
+
+    question: str = ""
+    """Empty for a caller's plan."""
+    team: str | None = None
+    """The asker's home team."""
+    today: date
+    is_first: bool = False
+    """Whether it is known to have opened its conversation, so that its words stand alone."""
+    status: str
+    read_by: str = "code"
+    plan: PlanJson | None = None
+    route: Route | None = None
+    measures: list[str] = []
+    owners: list[str] = []
+    """The teams that own those measures, or the path that was taken."""
+    figures: list[Fact] = []
+    """A small Answer's facts, or a large one's totals. None where the warehouse ran as the asker."""
+
+
 class Feedback(Message):
     """A user's verdict on an Answer."""
 
@@ -107,3 +130,4 @@ class Feedback(Message):
     """`up` or `down`."""
     comment: str = ""
     trace_id: str = ""
+    about: Subject | None = Field(None, exclude_if=lambda about: about is None)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from postroom.schemas.answer import Answer
+from postroom.schemas.answer import Answer, Subject
 from postroom.schemas.base import Message
 from postroom.schemas.task import Reply
 from postroom.schemas.turn import Draft, Expected, Findings, Ticket, Turn, TurnMessage
@@ -46,6 +46,8 @@ class Conversation(State):
     provenance: str | None = None
     last_question_id: str | None = None
     last_trace_id: str = ""
+    last: Subject | None = Field(None, exclude_if=lambda last: last is None)
+    """What /feedback would be about. It holds no figure."""
     expires: float = 0.0
 
     @property

@@ -8,6 +8,7 @@ from postroom.schemas.answer import Choice, Missing
 from postroom.schemas.base import Value
 from postroom.schemas.plan_json import PlanJson
 from postroom.schemas.query import Query
+from postroom.schemas.review import Heard, Meaning
 from postroom.schemas.version1 import Derivation
 
 PLANS = "plans"
@@ -41,6 +42,9 @@ class Reading(Value):
     """The phrases that code could not account for."""
     assumption: str = ""
     """What was taken for granted, such as a model's meaning for unread words. The answer opens with it."""
+    taken: list[Meaning] = Field([], exclude_if=lambda taken: not taken)
+    """The names that a model took unread words to mean, for their owners to add."""
+    heard: Heard | None = Field(None, exclude_if=lambda heard: heard is None)
     notes: list[str] = []
     """Short sentences shown with what was understood: corrections, what was carried over, the fiscal calendar."""
     stands_alone: bool = False

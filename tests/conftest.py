@@ -22,6 +22,14 @@ def pytest_configure(config):
     config.outside_settings = {name: os.environ.pop(name) for name in names}
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_data_folder(tmp_path_factory):
+    """`serve` and `chat` keep records for review, which must not join the developer's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _settings_for_live_tests(request):
     with pytest.MonkeyPatch.context() as patch:

@@ -14,6 +14,7 @@ from postroom.schemas.memory import Memory
 from postroom.schemas.reading import Reading
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import EXTRACT_SHARE, Read, Started, Turn
+from postroom.services.extract.hearing import heard
 from postroom.services.extract.proposals.prompt import Proposals, prompt_for
 from postroom.services.extract.proposals.verdict import is_unsure, judge
 from postroom.services.extract.reader import Outcome, Reader
@@ -68,7 +69,7 @@ class Extract:
         return [
             Read(
                 turn=turn,
-                reading=outcome.reading,
+                reading=outcome.reading.model_copy(update={"heard": heard(reader, outcome)}),
                 memory=outcome.memory,
                 usage=spent.usage,
                 warnings=spent.warnings,

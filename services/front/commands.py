@@ -62,6 +62,7 @@ def _run(command: str, argument: str, turn: Turn, conversation: Conversation) ->
                 conversation=turn.conversation,
                 comment=argument,
                 trace_id=conversation.last_trace_id,
+                about=conversation.last,
             )
             return Response("Thank you. Your feedback is recorded.", feedback=feedback)
         case _:

@@ -8,9 +8,11 @@
 
 from dataclasses import dataclass
 
-from postroom.schemas.answer import Answer
+from postroom.review.subjects import subject_of
+from postroom.schemas.answer import Answer, Subject
 from postroom.schemas.base import Message
 from postroom.schemas.keeper import Asked, Conversation, Finished
+from postroom.schemas.registry import Registry
 from postroom.schemas.turn import Draft, Started, Turn
 from postroom.services.front.commands import respond
 from postroom.services.front.ledger import was_answered, with_answer
@@ -28,6 +30,8 @@ class Front:
     repeat_window_s: float
     conversation_ttl_s: float
     max_hops: int = 8
+    registry: Registry | None = None
+    """With it, feedback says what it is about."""
 
     def on_message(self, state: Conversation | None, message: Asked | Draft, now: float) -> Step:
         if isinstance(message, Asked):
@@ -81,7 +85,15 @@ class Front:
     def _end_active(self, state: Conversation, turn: Turn, answer: Answer, now: float) -> Step:
         state, sent = self._finish(state, turn, answer, now)
         last = {"active": None, "last_question_id": answer.id, "last_trace_id": answer.trace_id}
-        return self._advance(state.model_copy(update=last), sent, now)
+        return self._advance(state.model_copy(update=last | {"last": self._subject(state, turn, answer)}), sent, now)
+
+    def _subject(self, state: Conversation, turn: Turn, answer: Answer) -> Subject | None:
+        if self.registry is None:
+            return None
+        answer, is_first = answer.model_copy(update={"facts": []}), not (state.last_question_id or turn.context)
+        return subject_of(
+            answer, self.registry, question=turn.text, team=turn.team, today=turn.today, is_first=is_first
+        )
 
     def _advance(self, state: Conversation, sent: list[Message], now: float) -> Step:
         """Takes waiting turns until one needs the other services."""
@@ -100,7 +112,7 @@ class Front:
         if response is None:
             return state.model_copy(update={"active": turn}), [Started(turn=turn, memory=state.memory)]
         if response.forget:
-            state = state.model_copy(update={"memory": None, "provenance": None})
+            state = state.model_copy(update={"memory": None, "provenance": None, "last": None})
         state, sent = self._finish(state, turn, turn.answer("replied", response.text), now)
         return state, [*sent, response.feedback] if response.feedback else sent
 

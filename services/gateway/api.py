@@ -9,7 +9,8 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from starlette.exceptions import HTTPException
 
-from postroom.schemas.answer import Answer
+from postroom.review.subjects import subject_of
+from postroom.schemas.answer import Answer, Feedback
 from postroom.schemas.base import Value
 from postroom.schemas.question import MAX_DEADLINE_S
 from postroom.services.gateway.bodies import Accepted, Conversation, ConversationTurn, QuestionBody, Verdict
@@ -77,7 +78,19 @@ async def follow(entry: OwnQuestion, gateway: Gateway) -> AsyncIterator[ServerSe
 @router.post("/questions/{id}/feedback", status_code=204, responses=_WRITING | documented(404))
 async def give_feedback(verdict: Verdict, caller: Metered, entry: OwnQuestion, gateway: Gateway) -> None:
     """Writes the caller's verdict on an Answer to the feedback topic."""
-    await gateway.exchange.rate(entry, verdict.rating, verdict.comment)
+    if (answer := await gateway.exchange.answer(entry)) is None:
+        raise HTTPException(409, "This question has no Answer yet. Give feedback once it has.")
+    [first, *_] = await gateway.exchange.conversation(caller, entry.address.conversation)
+    about = subject_of(
+        answer,
+        gateway.registry,
+        question=entry.text or "",
+        team=caller.team,
+        today=gateway.today(),
+        is_first=first is entry and not entry.plans,
+    )
+    address = entry.address._asdict()
+    await gateway.exchange.rate(Feedback(**address, **dict(verdict), trace_id=answer.trace_id, about=about))
 
 
 @router.get("/conversations/{id}", responses=documented(404))

@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from starlette.types import ASGIApp
 
+from postroom.review.sources import Source
 from postroom.runtime.observe.health import Health
 from postroom.schemas.question import MAX_QUESTION_BYTES
 from postroom.services.gateway import api
@@ -16,10 +17,11 @@ from postroom.services.gateway.context import Context
 from postroom.services.gateway.guard import Guard
 from postroom.services.gateway.page import routes as page
 from postroom.services.gateway.problems import Problem, report_as_problems
+from postroom.services.gateway.review import review_router
 from postroom.services.gateway.settings import GatewaySettings
 
 
-def application(context: Context, health: Health, store: str | None = None) -> ASGIApp:
+def application(context: Context, health: Health, kept: Source, store: str | None = None) -> ASGIApp:
     app = FastAPI(
         title="Postroom",
         version=version("postroom"),
@@ -42,6 +44,7 @@ def application(context: Context, health: Health, store: str | None = None) -> A
         app.include_router(files_router(context.registry, store))
     app.include_router(_probes(health))
     app.include_router(page.router)
+    app.include_router(review_router(kept))
     app.include_router(_agent(context))
     app.openapi = _completed(app.openapi, context.settings)  # type: ignore[method-assign]
     return Guard(app, context.settings)

@@ -113,10 +113,7 @@ class Exchange:
                 yield answer
                 return
 
-    async def rate(self, entry: Entry, rating: str | None, comment: str) -> None:
-        if (answer := await self.answer(entry)) is None:
-            raise HTTPException(409, "This question has no Answer yet. Give feedback once it has.")
-        feedback = Feedback(**entry.address._asdict(), rating=rating, comment=comment, trace_id=answer.trace_id)
+    async def rate(self, feedback: Feedback) -> None:
         await self._send(feedback)
         for count in self._telemetry.counts([feedback]):
             count()

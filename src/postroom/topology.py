@@ -15,6 +15,7 @@ from postroom.schemas.paths import Escalation
 from postroom.schemas.question import Question
 from postroom.schemas.record import MAX_RECORD_BYTES, DeadLetter
 from postroom.schemas.registry import Registry
+from postroom.schemas.review import RETENTION_DAYS
 from postroom.schemas.task import Catalog, Reply, Task
 from postroom.schemas.turn import Draft, Expected, Findings, Read, Started, TurnMessage, conversation_key
 
@@ -48,7 +49,7 @@ class Topology:
         for stage in self.stages_of(service):
             state = [stage.state] if stage.state else []
             acls += [Acl("Read", "Topic", topic) for topic in [*stage.reads, *stage.follows, *stage.may_follow, *state]]
-            acls += [Acl("Write", "Topic", topic) for topic in [*stage.writes, *state]]
+            acls += [Acl("Write", "Topic", topic) for topic in [*stage.writes, *stage.may_write, *state]]
             if stage.loop != "follower":
                 acls.append(Acl("Read", "Group", stage.group))
             if stage.loop == "keeper":
@@ -68,7 +69,7 @@ class Topology:
             "client": on_topics("Write", "questions") + on_topics("Read", "answers", "progress"),
             "operator": [
                 *on_topics("Write", "questions"),
-                *on_topics("Read", "dead-letters", "feedback"),
+                *on_topics("Read", "dead-letters", "feedback", "review"),
                 *(on_topics("Read", "paths") + on_topics("Write", "paths") if has_paths else []),
                 *(Acl("Describe", resource, f"{self.prefix}.", prefixed=True) for resource in ("Topic", "Group")),
             ],
@@ -76,7 +77,8 @@ class Topology:
 
     def topics_of(self, service: str) -> list[str]:
         """Those that it cannot start without."""
-        spare = {topic for stage in self.stages_of(service) for topic in stage.may_follow}
+        stages = self.stages_of(service)
+        spare = {each for stage in stages for each in (*stage.may_follow, *stage.may_write) if each not in stage.writes}
         named = dict.fromkeys(acl.name for acl in self.acls(service) if acl.resource == "Topic")
         return [topic for topic in named if topic not in spare]
 
@@ -86,7 +88,7 @@ class Topology:
             f"    {_node(sender.service)} {'-->' if topic in reader.reads else '-.->'}"
             f"|{topic.removeprefix(self.prefix + '.')}| {_node(reader.service)}"
             for sender in self.stages.values()
-            for topic in sender.writes
+            for topic in (*sender.writes, *sender.may_write)
             for reader in self.stages.values()
             if topic in (*reader.reads, *reader.follows, *reader.may_follow) and reader.service != sender.service
         )
@@ -145,11 +147,13 @@ def _topics(teams: list[str]) -> list[Topic]:
         "segment.bytes": str(16 * 1024 * 1024),
         "max.compaction.lag.ms": str(DAY_MS),
     }
+    reviewed = {"retention.ms": str(RETENTION_DAYS * DAY_MS)}
     return [
         Topic("questions", {"retention.ms": str(7 * DAY_MS)}),
         Topic("answers", week),
         Topic("progress", {"retention.ms": str(HOUR_MS)}),
-        Topic("feedback", {"retention.ms": str(30 * DAY_MS)}, partitions=1),
+        Topic("feedback", reviewed, partitions=1),
+        Topic("review", reviewed, partitions=1, is_optional=True),
         Topic("dead-letters", {"retention.ms": str(7 * DAY_MS)}, partitions=1),
         Topic("front", week),
         *(Topic(name, day) for name in ("extract", "route", "join", "writer")),
@@ -198,7 +202,9 @@ def _stages(teams: list[str], prefix: str) -> list[Stage]:
         *map(specialist, teams),
         worker("replies", "join", each_team("replies"), edge(Replied, "join", lambda reply: reply.ticket.correlation)),
         keeper("join", "join", "join", edge(Joined, "writer"), progress),
-        replace(worker("writer", "writer", named("writer"), draft), follows=each_team("catalog")),
+        replace(
+            worker("writer", "writer", named("writer"), draft), follows=each_team("catalog"), may_write=named("review")
+        ),
         Stage(
             "gateway",
             "gateway",
@@ -207,7 +213,7 @@ def _stages(teams: list[str], prefix: str) -> list[Stage]:
             (),
             (question, feedback),
             named("questions", "answers", "progress"),
-            may_follow=each_team("catalog"),
+            may_follow=(*each_team("catalog"), *named("feedback", "review")),
         ),
     ]
 

@@ -76,7 +76,9 @@ def test_feedback_reaches_its_topic_with_the_trace(http, site, name):
     answer = ask(http, id=name).json()
     assert http.post(f"/v1/questions/{name}/feedback", json={"rating": "down", "comment": "Low"}).status_code == 204
     address = {field: answer[field] for field in ("version", "id", "user", "conversation", "trace_id")}
-    assert site.messages("feedback")[-1] == address | {"rating": "down", "comment": "Low"}
+    about = (record := site.messages("feedback")[-1]).pop("about")
+    assert record == address | {"rating": "down", "comment": "Low"}
+    assert (about["question"], about["plan"], about["owners"]) == (CTR, answer["plan"], ["marketing"])
 
 
 def test_a_trace_is_continued_and_a_broken_one_replaced(http):

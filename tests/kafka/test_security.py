@@ -6,7 +6,10 @@ import subprocess
 import time
 from base64 import urlsafe_b64encode
 from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
+from pathlib import Path
 
+import httpx2
 import pytest
 from confluent_kafka.admin import (
     AclBinding,
@@ -24,12 +27,15 @@ from postroom.cli.main import app
 from postroom.deployment.process import running
 from postroom.errors import UnavailableError
 from postroom.examples.acme import REGISTRY
+from postroom.review.report import review_of
+from postroom.review.sources import from_log
 from postroom.runtime.kafka.admin import create_topics, partition_counts
 from postroom.runtime.kafka.broker import free_port
 from postroom.runtime.kafka.security import Security
 from postroom.runtime.kafka.transport import KafkaTransport
 from postroom.runtime.transport import Partition, TransportError
 from postroom.schemas.record import Record
+from postroom.services.gateway.settings import GatewaySettings
 from tests.support.kafka import own_broker
 
 pytestmark = pytest.mark.kafka
@@ -43,12 +49,17 @@ def user_of(who):
     return who.replace(":", "-")
 
 
+def printed_acls(prefix):
+    listing = CliRunner().invoke(app, ["topics", "--json", f"--registry={REGISTRY}", f"--prefix={prefix}"])
+    return json.loads(listing.stdout)["acls"]
+
+
 class Cluster:
     def __init__(self, folder):
         self.folder = folder
         self.admin, self.sasl, self.mutual = (f"127.0.0.1:{free_port()}" for _ in range(3))
         self.certificate, self.key = folder / "certificate.pem", folder / "key.pem"
-        self.acls = json.loads(CliRunner().invoke(app, ["topics", "--json", f"--registry={REGISTRY}"]).stdout)["acls"]
+        self.acls = printed_acls("postroom")
 
     def config(self):
         """One self-signed certificate serves as the authority, the broker's and the client's."""
@@ -76,7 +87,7 @@ class Cluster:
             ),
         }
 
-    def grant(self):
+    def grant(self, granted):
         bindings = [
             AclBinding(
                 RESOURCES[acl["resource"]],
@@ -87,12 +98,12 @@ class Cluster:
                 AclOperation[acl["operation"].upper()],
                 AclPermissionType.ALLOW,
             )
-            for who, acls in self.acls.items()
+            for who, acls in granted.items()
             for acl in acls
         ]
         admin = AdminClient({"bootstrap.servers": self.admin})
-        for granted in admin.create_acls(bindings).values():
-            granted.result()
+        for created in admin.create_acls(bindings).values():
+            created.result()
 
     def as_user(self, who, **options):
         options = {"sasl_mechanism": "SCRAM-SHA-512", "username": user_of(who), "password": PASSWORD} | options
@@ -107,7 +118,7 @@ def cluster(tmp_path_factory):
     users = [f"--add-scram=SCRAM-SHA-512=[name={user_of(who)},password={PASSWORD}]" for who in cluster.acls]
     port = int(cluster.admin.rpartition(":")[2])
     with own_broker(cluster.folder / "broker", port, config=cluster.config(), format_options=users):
-        cluster.grant()
+        cluster.grant(cluster.acls)
         asyncio.run(create_topics(KafkaTransport(cluster.admin), blueprint("postroom").graph.topics, 1, None))
         yield cluster
 
@@ -122,6 +133,47 @@ async def test_each_service_works_with_only_its_own_acls(cluster):
             answer = await client.ask(question, on_progress=lambda note: None)
 
     assert (answer.status, answer.route.targets) == ("answered", ["marketing", "supply"])
+
+
+async def test_version_1s_topics_and_acls_serve_and_one_step_opens_the_review(cluster, monkeypatch):
+    released = json.loads((Path(__file__).parents[1] / "formats/topics-version-1.json").read_text())
+    plan = replace(blueprint("old"), gateway=GatewaySettings(port=0))
+    monkeypatch.setattr("postroom.deployment.review.LOOK_AGAIN_S", 0.5)
+
+    def grant(acls):
+        cluster.grant({who: acls[who] for who in (*plan.graph.services, "operator")})
+
+    async def post(path, **body):
+        return (await http.post(f"/v1/questions{path}", json=body)).raise_for_status()
+
+    async def page():
+        return (await http.get("/page/review")).raise_for_status().json()["review"]
+
+    creates = [
+        {"operation": "Create", "resource": "Topic", "name": name, "prefixed": False} for name in released["topics"]
+    ]
+    grant(released["acls"] | {"operator": released["acls"]["operator"] + creates})
+    operator = cluster.as_user("operator")
+    assert sorted(await create_topics(operator, plan.graph.topics, 1, None)) == sorted(released["topics"])
+    async with AsyncExitStack() as stack:
+        for service in plan.graph.services:
+            assert (await partition_counts(cluster.as_user(service))).keys() >= {*plan.graph.topics_of(service)}
+            process = await stack.enter_async_context(running(plan, cluster.as_user(service), [service]))
+        http = await stack.enter_async_context(httpx2.AsyncClient(base_url=process.url, timeout=60, trust_env=False))
+        assert (await post("", text="spend by territory")).json()["status"] == "clarify"
+        await post("", id="q", text="spend")
+        await post("/q/feedback", rating="down")
+
+        [entry] = review_of(await from_log(operator, "old"), plan.registry, None).feedback
+        assert (entry.question, entry.teams) == ("spend", ["marketing"])
+        assert [warning.split()[4] for warning in (await page())["warnings"]] == ["old.feedback,", "old.review,"]
+
+        grant(printed_acls("old"))
+        assert await create_topics(KafkaTransport(cluster.admin), plan.graph.topics, 1, None) == ["old.review"]
+        while not (review := await page())["unanswered"]:
+            await post("", text="spend by territory")
+
+    assert (review["unanswered"][0]["words"], len(review["feedback"]), review["warnings"]) == ("territory", 1, [])
 
 
 @pytest.mark.parametrize(

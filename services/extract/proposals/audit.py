@@ -10,7 +10,7 @@ from postroom.services.extract.proposals import sides
 from postroom.services.extract.proposals.evidence import Evidence
 from postroom.services.extract.proposals.grounds import ground_of
 from postroom.services.extract.proposals.losses import Losses
-from postroom.services.extract.proposals.parts import SUBJECTS
+from postroom.services.extract.proposals.parts import SUBJECTS, Part
 from postroom.services.extract.proposals.prompt import Quote
 
 
@@ -20,7 +20,7 @@ class Audit:
     """It lost something certain, or made up a name or a number. Such a plan is not even offered."""
     doubts: list[str] = field(default_factory=list)
     """What code can neither confirm nor refute. The asker decides."""
-    taken: dict[str, str] = field(default_factory=dict)
+    taken: dict[str, Part] = field(default_factory=dict)
     """Her words, to what they were taken to mean, wherever code alone would not have been sure."""
     carried: list[str] = field(default_factory=list)
     """What it took from the conversation."""
@@ -32,7 +32,7 @@ def audit(plan: Plan, quotes: Sequence[Quote], lattice: Lattice, context: Contex
     grounds = {part: ground_of(part, quotes, evidence) for part in evidence.parts}
     for part, ground in grounds.items():
         if ground.source == "quote" or (ground.source == "guess" and not part.is_free):
-            found.taken.setdefault(evidence.typed(ground.places), part.label)
+            found.taken.setdefault(evidence.typed(ground.places), part)
         elif ground.source in ("unconfirmed", "none") and not part.is_free:
             is_a_fault = ground.source == "none" and part.kind in ("name", "number")
             (found.faults if is_a_fault else found.doubts).append(f"made up {part.label}")

@@ -1,13 +1,16 @@
 """What becomes of the model's reply: an answer, a choice for the asker, or what code alone had said."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from postroom.language.display import listing
 from postroom.plans.describe import describe
 from postroom.schemas.memory import Offer, Open
+from postroom.schemas.plan import Measure
 from postroom.schemas.plan_json import decode, encode
 from postroom.schemas.reading import Reading
+from postroom.schemas.review import Meaning
 from postroom.services.extract.meaning.clause import MOST_CHOICES, Context
 from postroom.services.extract.proposals import dates
 from postroom.services.extract.proposals.agreement import agree
@@ -53,15 +56,28 @@ def judge(reader: Reader, first: Outcome, proposals: Proposals, *, always_asks: 
     if len(found) > 1 or reasons or follows_a_stop or always_asks:
         return Verdict("offered", _offering(reader, first, sound), reasons)
     reading = Reading(kind="figures", read_by="model", assumption=_opening(best, reader.context), notes=[*best.notes])
+    reading = reading.model_copy(update={"taken": list(_meanings(best))})
     follows, is_about_everything = bool(best.audit.carried), first.lattice.has("WHOLE", "ALL_DATES")
     return Verdict("accepted", reader.answer(best.plan, reading, follows=follows, names_a_scope=is_about_everything))
+
+
+def _meanings(reading: Audited) -> Iterator[Meaning]:
+    """Those that a synonym or an alias could teach to code."""
+    for words, part in reading.audit.taken.items():
+        match next(iter(part.senses), ()):
+            case ("measure", Measure(name=name)):
+                yield Meaning(words=words, kind="measure", name=name)
+            case ("axis", str(name)) if part.kind == "axis":
+                yield Meaning(words=words, kind="dimension", name=name)
+            case (_, str(name), str(value)) if part.kind == "name":
+                yield Meaning(words=words, kind="value", name=name, value=value)
 
 
 def _opening(reading: Audited, context: Context) -> str:
     taken, carried = reading.audit.taken, list(dict.fromkeys(reading.audit.carried))
     if not taken:
         return f"I took this to ask for {describe(reading.plan, context.vocabulary.registry)}."
-    meanings = listing([f'"{words}" to mean {label}' for words, label in taken.items()])
+    meanings = listing([f'"{words}" to mean {part.label}' for words, part in taken.items()])
     return f"I took {meanings}" + (f", and kept {listing(carried)} from before." if carried else ".")
 
 

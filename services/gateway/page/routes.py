@@ -25,9 +25,11 @@ class Session(Value):
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
+@router.api_route("/review", methods=["GET", "HEAD"])
 @router.api_route("/static/{path:path}", methods=["GET", "HEAD"])
 async def file(request: Request) -> Response:
-    response = await _files.get_response(request.path_params.get("path", "index.html"), request.scope)
+    path = request.path_params.get("path", "review.html" if request.scope["path"] == "/review" else "index.html")
+    response = await _files.get_response(path, request.scope)
     response.headers["Cache-Control"] = "no-cache"
     return response
 

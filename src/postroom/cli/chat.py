@@ -27,7 +27,7 @@ GOODBYES = {"/quit", "/exit", "quit", "exit"}
 @with_shared_options
 def chat(shared: Shared) -> None:
     """Hold a conversation in the terminal."""
-    blueprint, asker = shared.for_asking()
+    blueprint, asker = shared.for_asking(keeps_review=True)
     # The services need a thread of their own: reading a line blocks, and only the main thread hears Ctrl-C.
     opened: Future[tuple[asyncio.AbstractEventLoop, Client, asyncio.Event]] = Future()
     services = threading.Thread(target=options.run, args=[_hold_open(blueprint, shared.kafka, opened)])

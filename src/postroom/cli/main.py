@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from postroom.cli import ask, broker, chat, check, dead_letters, init, paths, run, serve, topics
+from postroom.cli import ask, broker, chat, check, dead_letters, init, paths, review, run, serve, topics
 from postroom.cli.eval import evaluate
 from postroom.errors import PostroomError, UnavailableError
 
@@ -18,6 +18,7 @@ app.command()(chat.chat)
 app.command()(init.init)
 app.command()(check.check)
 app.command("eval")(evaluate)
+app.command()(review.review)
 app.command()(serve.serve)
 app.command()(run.run)
 app.command()(broker.broker)

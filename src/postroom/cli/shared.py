@@ -11,6 +11,8 @@ from postroom.cli import options
 if TYPE_CHECKING:
     from postroom.cli.asker import Asker
     from postroom.deployment import Blueprint
+    from postroom.review.journal import Journal
+    from postroom.schemas.registry import Registry
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,13 @@ class Shared:
     team: options.Team = None
     today: options.Today = None
 
-    def for_asking(self) -> "tuple[Blueprint, Asker]":
+    def for_asking(self, *, keeps_review: bool = False) -> "tuple[Blueprint, Asker]":
         from postroom.cli.asker import Asker
         from postroom.deployment import Blueprint
 
         registry = options.open_registry(self.registry)
-        return Blueprint(registry, self.prefix), Asker.of(registry, self.user, self.team, self.today)
+        blueprint = Blueprint(registry, self.prefix, journal=self._journal(registry) if keeps_review else None)
+        return blueprint, Asker.of(registry, self.user, self.team, self.today)
 
     def for_serving(self, host: str, port: int, *, with_gateway: bool = True) -> "Blueprint":
         from postroom.deployment import Blueprint
@@ -36,7 +39,13 @@ class Shared:
 
         given = {"host": host, "port": port, "user": self.user, "team": self.team}
         gateway = from_environment(GatewaySettings).model_copy(update=given) if with_gateway else None
-        return Blueprint(options.open_registry(self.registry), self.prefix, self.today, gateway=gateway)
+        registry = options.open_registry(self.registry)
+        return Blueprint(registry, self.prefix, self.today, gateway=gateway, journal=self._journal(registry))
+
+    def _journal(self, registry: "Registry") -> "Journal | None":
+        from postroom.review.journal import Journal
+
+        return None if self.kafka else Journal(registry.name)
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:

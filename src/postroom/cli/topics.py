@@ -31,11 +31,14 @@ def topics(
         raise typer.BadParameter("--create needs --kafka HOST:PORT.")
     graph = topology(options.open_registry(registry), prefix)
     if create and kafka:
-        from postroom.runtime.kafka.admin import create_topics
+        from postroom.runtime.kafka.admin import create_topics, partition_counts
         from postroom.runtime.kafka.transport import KafkaTransport
 
         created = options.run(create_topics(KafkaTransport(kafka), graph.topics, partitions, replicas))
-        typer.echo(f"Created {len(created)} topics; {len(graph.topics) - len(created)} were there already.")
+        there = options.run(partition_counts(KafkaTransport(kafka))).keys() & {t.name for t in graph.topics} - {
+            *created
+        }
+        typer.echo(f"Created {len(created)} topics; {len(there)} were there already.")
     else:
         listing = _listing(graph, partitions)
         typer.echo(json.dumps(listing, indent=2) if as_json else _as_text(listing))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from postroom.models.configured import Role, model_for
 from postroom.models.interface import Model
+from postroom.review.journal import Journal
 from postroom.schemas.base import Clock
 from postroom.schemas.registry import Registry
 from postroom.services.gateway.settings import GatewaySettings
@@ -25,6 +26,8 @@ class Blueprint:
     specialists: Callable[[Registry, str, Clock], Specialist] = specialist_for
     gateway: GatewaySettings | None = None
     """None reads the environment."""
+    journal: Journal | None = None
+    """Where a log in memory keeps the records for review. With None they end with the process."""
 
     @property
     def external_services(self) -> list[str]:

@@ -2,10 +2,12 @@
 
 from contextlib import AsyncExitStack
 from datetime import date, datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from postroom.deployment.blueprint import Blueprint
 from postroom.registry.catalog import Catalogs
+from postroom.review.sources import from_journal, from_log
 from postroom.runtime.lifecycle import Loop
 from postroom.runtime.memory import MemoryTransport
 from postroom.runtime.observe.health import Health
@@ -43,4 +45,7 @@ def gateway_loops(
     lag_s = 0 if isinstance(transport, MemoryTransport) else 1
     exchange = Exchange(blueprint.graph.stages["gateway"], transport, telemetry, window, lag_s)
     context = Context(settings, registry, exchange, identity, Rates(settings.rate_per_minute), today, catalogs)
-    return {"gateway": exchange, "http": HttpLoop(application(context, health, blueprint.settings.store), listener)}
+    journal = blueprint.journal
+    kept = partial(from_journal, journal) if journal else partial(from_log, transport, blueprint.prefix)
+    app = application(context, health, kept, blueprint.settings.store)
+    return {"gateway": exchange, "http": HttpLoop(app, listener)}

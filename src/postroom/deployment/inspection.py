@@ -37,7 +37,7 @@ async def problems(registry: Registry, servers: str, prefix: str) -> list[str]:
     graph, transport = topology(registry, prefix), KafkaTransport(servers)
     stages = [stage for stage in graph.stages.values() if stage.loop != "follower"]
     counts = await partition_counts(transport)
-    missing = [topic.name for topic in graph.topics if topic.name not in counts]
+    missing = [topic.name for topic in graph.topics if topic.name not in counts and not topic.is_optional]
     found = [*([missing_topics(missing)] if missing else []), *_unequal_partitions(stages, counts)]
     members = await group_members(transport, [stage.group for stage in stages])
     for stage in stages:

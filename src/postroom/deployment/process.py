@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from postroom.deployment.blueprint import Blueprint
 from postroom.deployment.inspection import connect
+from postroom.deployment.review import journalled
 from postroom.deployment.wiring import Wiring
 from postroom.runtime.keeper import KeeperLoop
 from postroom.runtime.lifecycle import Loop, log
@@ -105,7 +106,8 @@ async def running(blueprint: Blueprint, transport: Transport, services: Sequence
 async def in_process(blueprint: Blueprint, *, gateway: bool = False) -> AsyncIterator[Process]:
     """Every service over a log in memory, the gateway only if asked for."""
     services = [service for service in blueprint.graph.services if gateway or service != "gateway"]
-    async with running(blueprint, MemoryTransport(), services) as process:
+    transport = journalled(blueprint.journal, blueprint.prefix) if blueprint.journal else MemoryTransport()
+    async with running(blueprint, transport, services) as process:
         await process.ready()
         yield process
 

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from postroom.deployment.blueprint import Blueprint
 from postroom.deployment.catalogs import CatalogFollower, CatalogPublisher, IfPermitted
+from postroom.deployment.review import NoteSender
 from postroom.models.interface import Model
 from postroom.runtime.keeper import KeeperLoop
 from postroom.runtime.keeper_partition import Machine, Step
@@ -68,7 +69,8 @@ class Wiring:
         def give_up(state: Conversation | None, message: Any, _: Exception, now: float) -> Step:
             return front.give_up(state, message, OUR_FAULT, now)
 
-        front = Front(self._settings.repeat_window_s, self._settings.conversation_ttl_s, self._settings.max_hops)
+        settings = self._settings
+        front = Front(settings.repeat_window_s, settings.conversation_ttl_s, settings.max_hops, self._registry)
         machine = Machine(_decoder(ForFront), front.on_message, front.on_timer, Conversation, give_up)
         loop = self._keeper("front", machine)
         admit = Admission(self._registry, self._blueprint.today)
@@ -132,7 +134,9 @@ class Wiring:
 
         follower, model = self._catalogs(), observed(self._models("writer"))
         node = Writer(self._registry, follower.catalogs, model, time.time)
-        self._turn_worker("writer", Findings, follower.once_read(self._paths.writer(node) if self._paths else node))
+        self.loops["review"] = notes = NoteSender(self._blueprint, self._transport)
+        noted = notes.beside(self._paths.writer(node) if self._paths else node)
+        self._turn_worker("writer", Findings, follower.once_read(noted))
 
     def _gateway(self) -> None:
         from postroom.deployment.gateway import gateway_loops

@@ -16,6 +16,8 @@ class Topic:
     config: Mapping[str, str]
     partitions: int | None = None
     """None takes the deployment's number."""
+    is_optional: bool = False
+    """Whether every service runs without it."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Stage:
     """A keeper's state topic."""
     may_follow: tuple[str, ...] = ()
     """Followed if its Kafka user is allowed to. It starts without them."""
+    may_write: tuple[str, ...] = ()
+    """The same for writing, which it does outside its loop."""
 
     @property
     def writes(self) -> list[str]:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -35,7 +35,9 @@ class _Topic:
 
 
 class MemoryTransport:
-    def __init__(self) -> None:
+    def __init__(self, keep: Callable[[Sequence[Record]], Awaitable[None]] | None = None) -> None:
+        """`keep` is given each batch before any reader is."""
+        self.keep = keep
         self.topics: dict[str, _Topic] = defaultdict(_Topic)
         self.epochs: Counter[str | None] = Counter()
         self._groups: dict[str, dict[Partition, Checkpoint]] = defaultdict(dict)
@@ -71,6 +73,8 @@ class _Producer:
     epoch: int
 
     async def send(self, records: Sequence[Record]) -> None:
+        if self.log.keep:
+            await self.log.keep(records)
         if self.epoch != self.log.epochs[self.transactional_id]:
             raise TransportError(f"{self.transactional_id} was fenced")
         for record in records:

@@ -17,6 +17,10 @@ class TooLargeError(TransportError):
     """A record is too large to send, so trying again would not help."""
 
 
+class NoSuchTopic(TransportError):
+    """It does not exist, or is closed to this Kafka user."""
+
+
 class Partition(NamedTuple):
     topic: str
     partition: int

@@ -26,6 +26,10 @@ export class Api {
   ask = ({ id, conversation, text, files }) =>
     this.#post("v1/questions", { id, conversation, text, attachments: files?.map((file) => file.id) });
 
+  review = () => this.#json("page/review");
+
+  change = (words, means) => this.#json(`page/review/change?${new URLSearchParams({ words, means })}`);
+
   upload = (file) => this.#json(`v1/files?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
 
   download = async (id) => (await this.#fetch(`v1/files/${encodeURIComponent(id)}`)).blob();

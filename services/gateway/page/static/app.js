@@ -24,6 +24,8 @@ async function signIn(demoUser) {
   document.title = `Postroom · ${session.company}`;
   byId("company").textContent = session.company;
   byId("who").replaceChildren(who(session));
+  byId("to-review").hidden = !session.caller.team;
+  byId("to-review").search = session.demo_users.length ? new URLSearchParams({ user }) : "";
   const suggestions = session.suggestions.map((text) => h("li", {}, button("suggestion", () => ask(text), text)));
   byId("suggestions").replaceChildren(...suggestions);
   const before = history.state;

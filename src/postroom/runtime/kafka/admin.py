@@ -9,12 +9,14 @@ from aiokafka.errors import (
     GroupAuthorizationFailedError,
     GroupCoordinatorNotAvailableError,
     TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
     for_code,
 )
 
 from postroom.errors import PostroomError, UnavailableError
 from postroom.runtime.graph import Topic
 from postroom.runtime.kafka.transport import KafkaTransport
+from postroom.runtime.lifecycle import log
 from postroom.runtime.transport import TransportError
 
 DEFAULT_REPLICAS = 3
@@ -67,12 +69,16 @@ async def create_topics(
         ]
         # Errors come back topic by topic, and nothing is raised.
         outcomes = (await admin.create_topics(wanted)).topic_errors
+    optional = {topic.name for topic in topics if topic.is_optional}
+    refused = {name for name, code, *_ in outcomes if code == TopicAuthorizationFailedError.errno} & optional
     for name, code, *detail in outcomes:
-        if code not in (0, TopicAlreadyExistsError.errno):
+        if name in refused:
+            log.warning("This Kafka user may not create %s. The services run without it.", name)
+        elif code not in (0, TopicAlreadyExistsError.errno):
             raise PostroomError(f"Kafka did not create {name}: {detail[0] if detail else for_code(code).__name__}")
     # Brokers learn of a new topic a moment after the controller has accepted it.
     for _ in range(50):
-        if (await partition_counts(transport)).keys() >= {topic.name for topic in topics}:
+        if (await partition_counts(transport)).keys() >= {topic.name for topic in topics} - refused:
             break
         await asyncio.sleep(0.1)
     return [name for name, code, *_ in outcomes if code == 0]

@@ -11,9 +11,9 @@ from typing import Any
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
+from aiokafka.errors import MessageSizeTooLargeError, RecordListTooLargeError, TopicAuthorizationFailedError
 
-from postroom.runtime.transport import TooLargeError, TransportError
+from postroom.runtime.transport import NoSuchTopic, TooLargeError, TransportError
 
 REQUEST_TIMEOUT_S = 15
 CALL_TIMEOUT_S = 8
@@ -28,6 +28,8 @@ async def bounded(doing: str, seconds: float = CALL_TIMEOUT_S) -> AsyncIterator[
             yield
     except (MessageSizeTooLargeError, RecordListTooLargeError) as error:
         raise TooLargeError(f"{doing}: the topic's max.message.bytes is too low for a record") from error
+    except TopicAuthorizationFailedError as error:
+        raise NoSuchTopic(f"{doing}: {error}") from error
     except TimeoutError:
         raise TransportError(f"{doing}: no response within {seconds} s") from None
     except Exception as error:

@@ -17,7 +17,7 @@ from postroom.runtime.kafka.consumers import Fetcher, KafkaMember, KafkaReader, 
 from postroom.runtime.kafka.pace import Pace
 from postroom.runtime.kafka.producer import KafkaProducer
 from postroom.runtime.kafka.security import Security
-from postroom.runtime.transport import Listener, Partition, TransportError
+from postroom.runtime.transport import Listener, NoSuchTopic, Partition, TransportError
 from postroom.schemas.record import MAX_RECORD_BYTES
 from postroom.settings import from_environment
 
@@ -59,7 +59,7 @@ class KafkaTransport:
         async with self.admin("listing partitions") as admin:
             described = {topic["topic"]: topic["partitions"] for topic in await admin.describe_topics()}
         if missing := [topic for topic in topics if not described.get(topic)]:
-            raise TransportError(f"there is no topic {', '.join(missing)}")
+            raise NoSuchTopic(f"there is no topic {', '.join(missing)}")
         return [Partition(topic, number) for topic in topics for number in range(len(described[topic]))]
 
     async def producer(self, transactional_id: str | None = None) -> KafkaProducer:
