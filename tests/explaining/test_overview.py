@@ -12,7 +12,7 @@ from tests.specialists.asking import EXAMPLES, asking
 pytestmark = pytest.mark.system
 
 JUNE = "how did we do in June?"
-SALES = {"revenue", "visits", "orders", "hit_rate", "buyers"}
+SALES = {"revenue", "visits", "orders", "conversion", "hit_rate", "buyers"}
 
 
 def measures(answer):

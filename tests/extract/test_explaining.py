@@ -19,6 +19,7 @@ READINGS = {
         "explain the June decline in clicks",
         "where did the drop in clicks in June come from?",
         "what is the drop in clicks in June due to?",
+        "break down the drop in clicks in June",
         "root cause of the clicks drop in June",
         "why did clicks fall 20% in June",
         "why were clicks in May higher than in June",
@@ -43,6 +44,7 @@ READINGS = {
     f"overview {OWN} {LAST_WEEK}": [
         "how did we do last week?",
         "how was last week",
+        "how did marketing do last week",
         "weekly summary",
         "summarize last week",
         "anything unusual last week?",
@@ -61,6 +63,10 @@ READINGS = {
     f"overview {OWN} Verde 2026-08 vs 2026-07": ["how is Verde doing", "how did we do in August / and Verde?"],
     f"overview {OWN} 2026-03..2026-05 vs 2025-12..2026-02": ["how did we do from March to May"],
     f"overview {ALL} 2026-06 vs 2026-05": ["how did the company do in June", "show me everything for June"],
+    "overview otif,stockouts,unserved_units,service_penalty_eur,stock_units 2026-08 vs 2026-07": [
+        "how did supply do last month"
+    ],
+    f"overview {OWN} 2026-09-01..2026-09-14 vs 2026-08-01..2026-08-14": ["how's the month going?"],
     "overview clicks 2026-06 vs 2026-05": ["any anomalies in clicks in June?"],
     "plain": [
         "spend in May / how is Verde doing",
@@ -103,3 +109,8 @@ def in_short(reading):
 def test_the_last_turn_is_read_as(maria, turns, expected):
     *_, reading = [maria.ask(text) for text in turns.split(" / ")]
     assert in_short(reading) == expected
+
+
+def test_normal_for_a_weekday_is_not_taken_for_a_why(maria):
+    maria.ask("clicks yesterday")
+    assert maria.ask("is that normal for a Sunday?").plan is None

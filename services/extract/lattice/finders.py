@@ -192,6 +192,7 @@ def inflected(lattice: Lattice, vocabulary: Vocabulary) -> Iterator[Token]:
 def loose_words(lattice: Lattice, vocabulary: Vocabulary) -> Iterator[Token]:
     """Single words of longer names."""
     company = plain_words(vocabulary.registry.name)
+    teams = {team: name for team in vocabulary.registry.teams if (name := plain_words(team.replace("_", " ")))}
     for index, word in enumerate(word.text for word in lattice.words):
         own = stem(word)
         if own in vocabulary.hint_stems and word not in GLUE:
@@ -208,6 +209,9 @@ def loose_words(lattice: Lattice, vocabulary: Vocabulary) -> Iterator[Token]:
                     (Group(dimension, is_plural([word])),),
                     cost_of("hint", "second_sense"),
                 )
+        for team, name in teams.items():
+            if [each.text for each in lattice.words[index : index + len(name)]] == name:
+                yield Token("TEAM", index, index + len(name), (team,))
         for length in range(1, len(company) + 1) if [word] == company[:1] else ():
             if [each.text for each in lattice.words[index : index + length]] == company[:length]:
                 yield Token("COMPANY", index, index + length, cost=cost_of("hint"))

@@ -12,7 +12,7 @@ from postroom.services.extract.grammar.preferences import cost_of
 
 _TOKEN = cost_of("split_phrase")
 NAMES = ("MEASURE", "FIELD", "NOUN", "DIMENSION", "VALUE")
-WEAK = ("HINT", "UNIT", "LABEL", "COMPANY", "CHATTER", "ABOUT_ME", "HEARSAY", "WISH")
+WEAK = ("HINT", "UNIT", "LABEL", "COMPANY", "TEAM", "CHATTER", "ABOUT_ME", "HEARSAY", "WISH")
 """The classes of a word that means nothing by itself."""
 AROUND = ("CHATTER", "REMARK", "ABOUT_ME", "HEARSAY", "WISH")
 """The classes of what is said around a question, which do not show that a word is known."""

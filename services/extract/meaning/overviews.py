@@ -8,7 +8,19 @@ from postroom.language.display import listing
 from postroom.plans.check import MAX_COLUMNS
 from postroom.schemas.axes import GRAINS
 from postroom.schemas.plan import EVERYTHING, Change, Expr, Measure, Scope, Show, leaves_of
-from postroom.services.extract.grammar.phrases import Against, Cue, Earlier, Group, Move, Named, Ref, Term, When, Window
+from postroom.services.extract.grammar.phrases import (
+    Against,
+    Cue,
+    Earlier,
+    Group,
+    Move,
+    Named,
+    Ref,
+    Span,
+    Term,
+    When,
+    Window,
+)
 from postroom.services.extract.meaning import recency, scopes
 from postroom.services.extract.meaning.accounts import account_for
 from postroom.services.extract.meaning.clause import Clause, Context, Unfit
@@ -21,7 +33,7 @@ OVERVIEW = Cue("overview")
 SMALL_WORDS = frozenset({"verb", "we", "and", "comma", "continues", "instead", "only", "now", "fragment", "same"})
 """The cues that ask for nothing of their own."""
 _OF_AN_OVERVIEW = SMALL_WORDS | {
-    "how", "figures", "unusual", "happened", "whether", "overall", "current", "compare", "list", "unfiltered",
+    "how", "team", "figures", "unusual", "happened", "whether", "overall", "current", "compare", "list", "unfiltered",
 }  # fmt: skip
 
 
@@ -30,7 +42,7 @@ def marked(clause: Clause, context: Context) -> Clause:
     figures = [cue for cue in clause.all(Cue) if cue.kind == "figures"]
     if _names_only_a_scope(clause) and _asks_for_one(clause, context):
         return clause.without(*figures, *clause.all(Ref)).plus(OVERVIEW)
-    if clause.cues("unusual"):
+    if clause.cues("unusual", "team"):
         raise Unfit
     return clause.without(*figures)
 
@@ -43,7 +55,7 @@ def _names_only_a_scope(clause: Clause) -> bool:
             case Against():
                 return phrase.operator == "vs" and all(isinstance(each, When | Earlier) for each in phrase.side.phrases)
             case Group():
-                return phrase.axis in GRAINS and clause.cues("figures") and not clause.has(When)
+                return phrase.axis in GRAINS and clause.cues("figures", "how") and not clause.has(When)
             case Term():
                 return clause.cues("unusual")
             case Window():
@@ -57,8 +69,8 @@ def _names_only_a_scope(clause: Clause) -> bool:
 
 def _asks_for_one(clause: Clause, context: Context) -> bool:
     """In a conversation, "how did Leeds do?" is still about the last figure, and "how did we do?" is not."""
-    has_a_scope, is_ours = clause.has(When, Named), clause.cues("we")
-    if clause.cues("unusual") or clause.sense("figures") == "overview":
+    has_a_scope, is_ours = clause.has(When, Named, Group), clause.cues("we")
+    if clause.cues("unusual", "team") or clause.sense("figures") == "overview":
         return True
     if context.last and context.last[0].explain == "overview":
         return not clause.cues("happened") or not clause.has(Named)
@@ -69,18 +81,24 @@ def _asks_for_one(clause: Clause, context: Context) -> bool:
     return sum((has_a_scope or is_ours, clause.cues("overall"), clause.cues("how", "figures"))) > 1
 
 
-def measures_of(vocabulary: Vocabulary, *, everything: bool) -> list[str]:
-    """Her team's headline measures, or else those that it owns; or all that she may see, with hers first."""
-    registry, home = vocabulary.registry, vocabulary.home
-    headline = registry.teams[home].headline if home else []
-    owned = [name for name in vocabulary.answerable if home and registry.owner_of(name) == home]
+def measures_of(vocabulary: Vocabulary, team: str | None, *, everything: bool = False) -> list[str]:
+    """The team's headline measures, or else those that it owns; or all, with those first. Only what she may see."""
+    headline = vocabulary.registry.teams[team].headline if team else []
+    owned = [name for name in vocabulary.answerable if team and _owners_of(name, vocabulary) == {team}]
     own = [name for name in headline if name in vocabulary.answerable] or owned
-    return list(dict.fromkeys([*own, *(vocabulary.answerable if everything or not own else ())]))
+    takes_all = everything or (not own and team == vocabulary.home)
+    return list(dict.fromkeys([*own, *(vocabulary.answerable if takes_all else ())]))
+
+
+def _owners_of(name: str, vocabulary: Vocabulary) -> set[str | None]:
+    """A formula that names no owner goes with its parts."""
+    registry = vocabulary.registry
+    return set(map(registry.owner_of, [name] if registry.owner_of(name) else registry.parts_of(name)))
 
 
 def lead_measure(vocabulary: Vocabulary) -> Measure | None:
     """What a "why" with no measure is about, if that is plain: her team's first headline, revenue, or the only one."""
-    own, home = measures_of(vocabulary, everything=False), vocabulary.home
+    own, home = measures_of(vocabulary, vocabulary.home), vocabulary.home
     has_a_headline = bool(home and vocabulary.registry.teams[home].headline)
     return Measure(own[0]) if own and (has_a_headline or len(own) == 1) else vocabulary.revenue
 
@@ -89,10 +107,15 @@ def overview(last: Show, clause: Clause, context: Context) -> Show:
     """It keeps the last question's scope if it follows on, and its measures if that was an overview too."""
     vocabulary, is_a_sequel = context.vocabulary, last.explain == "overview"
     wants_all = clause.cues("overall") or clause.sense("we") == "company"
+    team = clause.sense("team")
     names = [term.item.name for term in clause.all(Term) if isinstance(term.item, Measure)]
-    names = names or ([leaf.name for leaf in leaves_of(last.columns)] if is_a_sequel and not wants_all else [])
+    names = names or (
+        [leaf.name for leaf in leaves_of(last.columns)] if is_a_sequel and not (wants_all or team) else []
+    )
     show = scopes.narrow(Show((), last.scope), clause, context)
-    names = _fitting(names or measures_of(vocabulary, everything=wants_all), show.scope, clause, context)
+    if not (names := names or measures_of(vocabulary, team or vocabulary.home, everything=wants_all)):
+        raise Unfit("No such measure is open to you.")
+    names = _fitting(names, show.scope, clause, context)
     dated = [name for name in names if vocabulary.registry.is_dated(name)]
     if not dated:
         return replace(show, columns=tuple(map(Measure, names)), scope=_undated(show.scope, clause), explain="overview")
@@ -147,7 +170,10 @@ def _compared(show: Show, clause: Clause, measures: list[str], context: Context)
     group = clause.first(Group)
     if group or not (show.scope.period or clause.has(When, Against)):
         unit = cast(Unit, group.axis if group else "month")
-        clause = clause.without(group).plus(recency.latest_whole(unit, measures, context))
+        running = When((Span(context.calendar.around(unit, context.calendar.today), unit=unit, shift="this"),))
+        # "How is the month going" is this one, and a "monthly summary" is of the last.
+        is_running = group and clause.cues("how")
+        clause = clause.without(group).plus(running if is_running else recency.latest_whole(unit, measures, context))
     show = Comparing(clause.without(Cue("compare")), context)(show)
     if not isinstance(show.columns[0], Change):
         show = Comparing(Clause((OVERVIEW, Move("any"))), context)(show)

@@ -36,6 +36,8 @@ def spelled_out(clause: Clause, last: Show, context: Context) -> Clause:
     leaves_something_out = any(not each.keep for each in clause.phrases if isinstance(each, When | Named | Ref))
     if clause.cues("why", "happened") and not clause.has(Move) and (leaves_something_out or clause.terms("dropped")):
         raise Unfit  # In "why did it drop in May", another parse has the drop as a fall.
+    if clause.sense("why") == "timing" and clause.has(Named, When):
+        raise Unfit  # "Is that normal for a Sunday?" asks for another comparison than the history gives.
     if clause.cues("why"):
         return clause
     is_after_a_change = step_in(last, Change) is not None and not clause.has(Term)

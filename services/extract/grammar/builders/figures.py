@@ -173,6 +173,10 @@ def notable(direction: Any) -> Phrases:
     return Cue("notable"), Move(direction, is_comparative=True)
 
 
+def about_a_team(team: str) -> Phrases:
+    return Cue("how"), Cue("team", team)
+
+
 def our_figures() -> Phrases:
     return Cue("we"), Cue("figures")
 
