@@ -47,7 +47,7 @@ class Conversation(State):
     last_question_id: str | None = None
     last_trace_id: str = ""
     last: Subject | None = Field(None, exclude_if=lambda last: last is None)
-    """What /feedback would be about. It holds no figure."""
+    """What /feedback would be about."""
     expires: float = 0.0
 
     @property

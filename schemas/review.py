@@ -43,5 +43,5 @@ class Note(Message):
     about: Subject
     heard: Heard = Heard()
     taken: list[Meaning] = []
-    """What a model took the words to mean."""
+    """What a model took the words to mean, or offered as their meaning."""
     trace_id: str = ""

@@ -90,7 +90,9 @@ class Front:
     def _subject(self, state: Conversation, turn: Turn, answer: Answer) -> Subject | None:
         if self.registry is None:
             return None
-        answer, is_first = answer.model_copy(update={"facts": []}), not (state.last_question_id or turn.context)
+        if _is_lone(turn):  # There can be very many of those, and they are rated over HTTP if at all.
+            answer = answer.model_copy(update={"facts": []})
+        is_first = not (state.last_question_id or turn.context)
         return subject_of(
             answer, self.registry, question=turn.text, team=turn.team, today=turn.today, is_first=is_first
         )
@@ -121,7 +123,10 @@ class Front:
     ) -> tuple[Conversation, list[Message]]:
         answered = with_answer(state.answered, turn.question_id, now, since=now - self.repeat_window_s)
         # A question that is its own conversation is kept only to recognise its repeats.
-        is_lone = turn.conversation == turn.question_id
-        lifetime = max(self.repeat_window_s, 0 if is_lone else self.conversation_ttl_s)
+        lifetime = max(self.repeat_window_s, 0 if _is_lone(turn) else self.conversation_ttl_s)
         state = state.model_copy(update={"answered": answered, "expires": max(state.expires, now + lifetime)})
         return state, [Finished(turn=turn, answer=answer)]
+
+
+def _is_lone(turn: Turn) -> bool:
+    return turn.conversation == turn.question_id

@@ -24,6 +24,7 @@ DOCS = Path(__file__).parents[2] / "docs/review.md"
 KEYS = ("dimensions", "region", "aliases", "North")
 
 
+@pytest.mark.system
 def test_what_chat_heard_is_there_afterwards_until_it_is_erased(postroom, data_home):
     def review(*more):
         return postroom("review", "--registry", DEPOT, *more)
@@ -33,9 +34,10 @@ def test_what_chat_heard_is_there_afterwards_until_it_is_erased(postroom, data_h
 
     found = json.loads(review("--json").out)
     [feedback], [stop] = found["feedback"], found["unanswered"]
-    assert (feedback["question"], feedback["teams"], stop["words"]) == ("postage", ["depot"], "narnia")
+    assert (feedback["question"], feedback["teams"], stop["words"]) == ("postage", ["depot"], "Narnia")
     assert "Comment: Too �[2Jlow" in review().out
-    assert yaml.safe_load(review("--golden", feedback["id"]).out)[0]["ask"] == "postage"
+    (goldens := Path("goldens.yaml")).write_text(f"goldens:\n{review('--golden', feedback['id']).out}")
+    assert "measure: postage" in goldens.read_text() and postroom("eval", goldens, "--registry", DEPOT).status == 0
     assert review("--user", "pat").out == "There is nothing to review for people.\n"
     assert "There are records for Depot" in postroom("review").err
     assert review("--erase", "dana").out == "Deleted 2 records of dana.\n"

@@ -20,6 +20,7 @@ from postroom.schemas.plan import All, Measure
 from postroom.schemas.query import Fact, Query
 from postroom.schemas.record import Record
 from postroom.schemas.registry import AsRole, PostgresConnection
+from postroom.settings import Settings
 from tests.extract.proposing import keep, plan, reply
 from tests.gateway.hosting import as_user, ask, open_site, problem
 from tests.paths.conftest import example as example
@@ -119,8 +120,8 @@ def test_a_measure_that_has_been_closed_since_is_no_longer_shown(depot):
     def words(registry):
         return [stop.words for stop in review_of(depot.kept(), registry, "people").unanswered]
 
-    assert "harad" in words(depot.registry)
-    assert "harad" not in words(depot.registry.model_copy(update={"measures": closed}))
+    assert "Harad" in words(depot.registry)
+    assert "Harad" not in words(depot.registry.model_copy(update={"measures": closed}))
 
 
 def test_a_bare_record_of_version_1_is_for_the_operator_and_junk_is_skipped(depot):
@@ -170,6 +171,18 @@ async def test_a_models_reading_leads_to_its_synonyms(server):
         "franking": {"measures": {"postage": {"synonyms": ["franking"]}}},
         "haulier": {"dimensions": {"carrier": {"synonyms": ["haulier"]}}},
     }
+
+
+async def test_a_reading_that_was_only_offered_tells_the_owner_what_the_words_may_mean(server):
+    registry = load_registry(DEPOT)
+    server.script(reply(plan(Measure("postage"), keep("region", "North")), franking="postage"), role="extract")
+
+    cautious = Blueprint(registry, settings=Settings(confirm_model_readings=True))
+    async with in_process(cautious) as process, Client(process.transport) as client:
+        await client.ask(Question(text="What was our franking in North?", user="pat"))
+        [stop] = review_of(await from_log(process.transport, "postroom"), registry, "depot").unanswered
+
+    assert (stop.words, [change.means for change in stop.changes]) == ("franking", ["postage"])
 
 
 async def test_a_hand_over_is_for_the_paths_owner_alone(server, example):

@@ -99,7 +99,9 @@ def _offering(reader: Reader, first: Outcome, readings: list[Audited]) -> Outcom
     waiting = Open(
         question=question, offers=(offers + others)[:MOST_CHOICES], rest=offers[0].plan, lacks=own.lacks if own else []
     )
-    return reader.asking(waiting, first.reading.unread)
+    asking = reader.asking(waiting, first.reading.unread)
+    taken = [meaning for each in readings for meaning in _meanings(each)]
+    return replace(asking, reading=asking.reading.model_copy(update={"taken": taken}))
 
 
 def _second_opinion(reader: Reader, first: Outcome, readings: list[Audited]) -> Verdict:

@@ -29,7 +29,7 @@ def change_for(meaning: Meaning) -> Change:
     for key in reversed(keys):
         content = {key: content}
     means = f"{meaning.name}={meaning.value}" if meaning.kind == "value" else meaning.name
-    return Change(words=meaning.words, means=means, yaml=_yaml(content))
+    return Change(words=meaning.words, means=means, yaml=_yaml(content, inline_lists=True))
 
 
 def place_of(meaning: Meaning) -> tuple[str, ...]:
@@ -83,7 +83,7 @@ def golden_for(about: Subject, understood: str, registry: Registry) -> str:
     if about.status == "answered":
         golden["label"] = about.route and about.route.label
         golden["figures"] = [_figure(fact, registry) for fact in about.figures]
-    return _yaml([_given(golden)])
+    return _yaml([_given(golden)], inline_lists=False)
 
 
 def _figure(fact: Fact, registry: Registry) -> dict[str, Any]:
@@ -97,5 +97,6 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _yaml(content: object) -> str:
-    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=1_000, default_flow_style=None)
+def _yaml(content: object, *, inline_lists: bool) -> str:
+    style = None if inline_lists else False
+    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=1_000, default_flow_style=style)

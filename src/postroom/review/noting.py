@@ -36,7 +36,8 @@ def notes_on(read: Read, written: Sequence[Message], registry: Registry) -> list
     ]
     for answer in (each.answer for each in written if isinstance(each, Draft) and not each.again):
         if answer.status in _UNANSWERED or (answer.status == "declined" and heard.unread):
-            notes.append(note("unanswered", subject(answer, named=heard.measures), heard=heard))
+            named = [*heard.measures, *(each.name for each in reading.taken if each.kind == "measure")]
+            notes.append(note("unanswered", subject(answer, named=named), heard=heard, taken=reading.taken))
         if reading.read_by == "model":
             notes.append(note("model_reading", subject(answer), heard=heard, taken=reading.taken))
     return notes

@@ -69,7 +69,7 @@ class Stop(Value):
     is_in_registry: bool
     """Whether the words are a synonym or an alias by now."""
     changes: list[Change]
-    """One for each name that the words look like."""
+    """One for each name that a model offered for the words, or that they look like."""
     questions: list[Entry]
 
 
@@ -151,8 +151,7 @@ class _Reviewer:
         for address, thread in threads.items():
             (at, last), note = thread[0], notes.get(address)
             # Only the note knows what a question that was not understood spoke of.
-            abouts = (each.about for _, each in thread if each.about)
-            about = note.about if note else max(abouts, key=lambda each: len(each.figures), default=None)
+            about = note.about if note else next((each.about for _, each in thread if each.about), None)
             if self.sees(about, note.heard if note else Heard()):
                 yield self.entry(
                     at,
@@ -169,22 +168,22 @@ class _Reviewer:
 
     def stops(self, notes: list[tuple[float, Note]]) -> Iterator[Stop]:
         groups: dict[tuple[str, str], list[tuple[float, Note]]] = defaultdict(list)
+        spellings: dict[tuple[str, ...], str] = {}
         for at, note in notes:
-            causes = [(" ".join(words.lower().split()), "") for words in note.heard.unread]
+            phrases = note.heard.unread or [each.words for each in note.taken]
+            causes = [(spellings.setdefault(tuple(plain_words(words)), words), "") for words in phrases]
             for cause in dict.fromkeys(causes or [("", _reason(note.about))]):
                 groups[cause].append((at, note))
         ranked = sorted(groups.items(), key=lambda group: (self._is_listed(group[0][0]), -len(group[1])))
         for (words, reason), group in ranked:
-            near = (
-                each for _, note in group for each in note.heard.near if plain_words(each.words) == plain_words(words)
-            )
+            meanings = (each for _, note in group for each in (*note.taken, *note.heard.near))
             yield Stop(
                 words=words,
                 reason=reason,
                 count=len(group),
                 teams=sorted({team for _, note in group for team in self._teams(note.about, note.heard)}),
                 is_in_registry=self._is_listed(words),
-                changes=self._changes(near),
+                changes=self._changes(each for each in meanings if plain_words(each.words) == plain_words(words)),
                 questions=[
                     self.entry(at, note, note.about, golden=self._golden(note.about))
                     for at, note in group[:MOST_EXAMPLES]

@@ -17,8 +17,8 @@ from postroom.schemas.answer import Feedback
 from postroom.schemas.record import Record
 from postroom.schemas.review import RETENTION_DAYS, Note
 
-MOST_RECORDS = 20_000
-"""Of each topic."""
+MOST_RECORDS = 5_000
+"""Of each topic. They are all decoded at once, within the gateway's memory."""
 READ_S = 30.0
 
 Source = Callable[[], Awaitable[Kept]]
