@@ -15,6 +15,7 @@ from postroom.schemas.question import MAX_QUESTION_BYTES
 from postroom.services.gateway import api
 from postroom.services.gateway.context import Context
 from postroom.services.gateway.guard import Guard
+from postroom.services.gateway.mcp import routes as mcp
 from postroom.services.gateway.page import routes as page
 from postroom.services.gateway.problems import Problem, report_as_problems
 from postroom.services.gateway.review import review_router
@@ -46,6 +47,7 @@ def application(context: Context, health: Health, kept: Source, store: str | Non
     app.include_router(page.router)
     app.include_router(review_router(kept))
     app.include_router(_agent(context))
+    app.include_router(mcp.router)
     app.openapi = _completed(app.openapi, context.settings)  # type: ignore[method-assign]
     return Guard(app, context.settings)
 

@@ -1,5 +1,6 @@
 """What one team may ask about: its measures, dimensions, fields and dates, and a search of the dimensions' values."""
 
+import asyncio
 from collections.abc import Iterable
 from datetime import date
 from heapq import nsmallest
@@ -12,6 +13,7 @@ from postroom.schemas.registry import Dimension, Registry
 
 DEFAULT_VALUES = 20
 MAX_VALUES = 1_000
+CATALOG_WAIT_S = 2.0
 
 
 class MeasureEntry(Value):
@@ -65,6 +67,20 @@ class VisibleCatalog(Value):
     records: list[RecordsEntry]
     absent_teams: list[str]
     """The teams whose values and dates have not arrived."""
+
+
+async def look_up(
+    registry: Registry,
+    catalogs: Catalogs,
+    team: str | None,
+    today: date,
+    search: str,
+    dimension: str | None,
+    limit: int,
+) -> VisibleCatalog:
+    """Just after a start, it gives the teams' catalogs a moment to arrive."""
+    await catalogs.wait_until_complete(CATALOG_WAIT_S)
+    return await asyncio.to_thread(catalog_for, registry, catalogs, team, today, search, dimension, limit)
 
 
 def catalog_for(

@@ -1,6 +1,5 @@
 """What a route can ask for: the gateway's parts, the caller, and an id from the path."""
 
-import asyncio
 import math
 import time
 from collections.abc import Callable
@@ -14,13 +13,11 @@ from pydantic import AfterValidator
 
 from postroom.registry.catalog import Catalogs
 from postroom.schemas.registry import Registry
-from postroom.services.gateway.catalog import DEFAULT_VALUES, VisibleCatalog, catalog_for
+from postroom.services.gateway.catalog import DEFAULT_VALUES, VisibleCatalog, look_up
 from postroom.services.gateway.exchange import Exchange
 from postroom.services.gateway.identity import Caller, Identity
 from postroom.services.gateway.rates import Rates
 from postroom.services.gateway.settings import GatewaySettings
-
-CATALOG_WAIT_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -36,10 +33,7 @@ class Context:
     async def catalog(
         self, caller: Caller, search: str = "", dimension: str | None = None, limit: int = DEFAULT_VALUES
     ) -> VisibleCatalog:
-        """Just after a start, it gives the teams' catalogs a moment to arrive."""
-        await self.catalogs.wait_until_complete(CATALOG_WAIT_S)
-        known = self.registry, self.catalogs, caller.team, self.today()
-        return await asyncio.to_thread(catalog_for, *known, search, dimension, limit)
+        return await look_up(self.registry, self.catalogs, caller.team, self.today(), search, dimension, limit)
 
 
 async def _context(request: Request) -> Context:

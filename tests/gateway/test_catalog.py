@@ -5,7 +5,6 @@ from postroom.runtime.memory import MemoryTransport
 from postroom.runtime.transport import TransportError
 from postroom.schemas.registry import Dimension
 from postroom.schemas.task import Catalog
-from postroom.services.gateway import context
 from postroom.services.gateway.catalog import catalog_for
 from tests.gateway.hosting import as_user, ask, problem
 
@@ -65,7 +64,7 @@ def test_a_gateway_that_may_not_read_the_catalogs_still_answers(site, monkeypatc
         return await partitions(self, topics)
 
     monkeypatch.setattr(MemoryTransport, "partitions", without_catalogs)
-    monkeypatch.setattr(context, "CATALOG_WAIT_S", 0)
+    monkeypatch.setattr("postroom.services.gateway.catalog.CATALOG_WAIT_S", 0)
     assert not any(".catalog." in topic for topic in site.blueprint.graph.topics_of("gateway"))
     with site.gateway() as http:
         assert http.get("/readyz").status_code == 200

@@ -1,15 +1,13 @@
 """A plan as a tool's argument: the schema that a model is shown, and the plan that its call comes to."""
 
 from datetime import date, timedelta
-from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from postroom.schemas.plan_json import MAX_DEPTH, PLAN_VERSION, BadPlan, PlanJson, is_deeper, json_schema
+from postroom.schemas.plan_json import PLAN_VERSION, BadPlan, PlanJson
+from postroom.schemas.plan_tool import Json, from_plain, plain_schema
 from postroom.schemas.query import GRAINS
 from postroom.schemas.record import cause_of
-
-Json = dict[str, Any]
 
 MOST_ROWS = 100
 
@@ -18,69 +16,17 @@ _NOT_OFFERED = {"Field", "where", "chart", "premise", "explain", "whole"}
 
 
 def parameters() -> Json:
-    """The plan's own schema, in the subset that every service takes: no reference, union, constant or null.
-
-    So one object stands for every kind of step, and the description of `op` says which fields each kind has.
-    """
-    schema = json_schema()
-    definitions = schema["$defs"]
-    kinds = {
-        name.lower(): _plain(definition, definitions)
-        for name, definition in definitions.items()
-        if "id" in definition["properties"] and name not in _NOT_OFFERED
-    }
-    fields = {name: field for kind in kinds.values() for name, field in kind["properties"].items()}
-    del fields["id"], fields["op"]
-    # Some services have a model write the fields in the schema's order, so the guide keeps to it.
-    guide = " ".join(
-        f"{op}({', '.join(name for name in fields if name in kind['properties'])}): {kind['description']}"
-        for op, kind in kinds.items()
-    )
-    first = {"id": {"type": "string"}, "op": {"type": "string", "enum": [*kinds], "description": guide}}
-    step = _object(first | fields, "id", "op")
-    show = _plain(schema["properties"]["show"], definitions)
-    return _object(
-        {"plan": _object({"steps": {"type": "array", "items": step}, "show": show}, "steps", "show")}, "plan"
-    )
-
-
-def _object(properties: Json, *required: str) -> Json:
-    return {"type": "object", "properties": properties, "required": [*required]}
-
-
-def _plain(schema: Json, definitions: Json) -> Json:
-    if "$ref" in schema:
-        return _plain(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-    if "anyOf" in schema:
-        [option] = (each for each in schema["anyOf"] if each != {"type": "null"})
-        return _plain(option, definitions)
-    plain: Json = {key: schema[key] for key in ("description", "enum", "required") if key in schema}
-    plain["type"] = schema["type"][0] if isinstance(schema["type"], list) else schema["type"]
-    if "items" in schema:
-        plain["items"] = _plain(schema["items"], definitions)
-    if "properties" in schema:
-        offered = {name: each for name, each in schema["properties"].items() if name not in _NOT_OFFERED}
-        plain["properties"] = {name: _plain(each, definitions) for name, each in offered.items()}
-    return plain
+    return {"type": "object", "properties": {"plan": plain_schema(_NOT_OFFERED)}, "required": ["plan"]}
 
 
 def plan_in(arguments: Json) -> PlanJson:
-    """Raises BadPlan. The schema has no null, so a null means the same as leaving the field out."""
+    """Raises BadPlan."""
     if "measure" in arguments:
         return _from_version_1(arguments)
     plan = arguments.get("plan")
-    if len(arguments) > 1 or not isinstance(plan, dict) or is_deeper(plan, MAX_DEPTH):
+    if len(arguments) > 1 or not isinstance(plan, dict):
         raise BadPlan("give one argument, `plan`, which is an object with `steps` and `show`")
-    return {"version": PLAN_VERSION, **_without_nulls(plan)}
-
-
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_without_nulls(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    given = {name: _without_nulls(item) for name, item in value.items() if item is not None}
-    return {"by": None} | given if value.get("op") == "top" else given
+    return from_plain(plan)
 
 
 class _Version1(BaseModel):

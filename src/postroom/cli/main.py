@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from postroom.cli import ask, broker, chat, check, dead_letters, init, paths, review, run, serve, topics
+from postroom.cli import ask, broker, chat, check, dead_letters, init, mcp, paths, review, run, serve, topics
 from postroom.cli.eval import evaluate
 from postroom.errors import PostroomError, UnavailableError
 
@@ -20,6 +20,7 @@ app.command()(check.check)
 app.command("eval")(evaluate)
 app.command()(review.review)
 app.command()(serve.serve)
+app.command()(mcp.mcp)
 app.command()(run.run)
 app.command()(broker.broker)
 app.command()(topics.topics)

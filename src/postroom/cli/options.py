@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from postroom.errors import PostroomError
+
 if TYPE_CHECKING:
     from postroom.client import Client
     from postroom.deployment import Blueprint
@@ -69,6 +71,12 @@ def open_registry(path: Path | None) -> "Registry":
 
 def first_member(registry: "Registry") -> str | None:
     return next((member for team in registry.teams.values() for member in team.members), None)
+
+
+def team_of(registry: "Registry", team: str | None, user: str | None) -> str | None:
+    if team and team not in registry.teams:
+        raise PostroomError(f"There is no team {team!r}. The teams are {', '.join(registry.teams)}.")
+    return team or registry.home_team(user)
 
 
 @asynccontextmanager

@@ -42,7 +42,8 @@ def review(
         raise typer.BadParameter("give only one of --json, --add, --golden and --erase.")
     path = options.registry_path(registry)
     company = options.open_registry(path)
-    team = _team(company, team, user)
+    if not (team := options.team_of(company, team, user)) and user:
+        raise PostroomError(f"{user} is in no team, so nothing is hers to review.")
     if add:
         return _print_patch(path, company, team, *add)
     if erase:
@@ -53,14 +54,6 @@ def review(
     if golden:
         return typer.echo(_golden(found, golden), nl=False)
     return typer.echo(found.model_dump_json().encode() if as_json else terminal.printable("\n".join(_lines(found))))
-
-
-def _team(registry: "Registry", team: str | None, user: str | None) -> str | None:
-    if team and team not in registry.teams:
-        raise PostroomError(f"There is no team {team!r}. The teams are {', '.join(registry.teams)}.")
-    if user and not (team := team or registry.home_team(user)):
-        raise PostroomError(f"{user} is in no team, so nothing is hers to review.")
-    return team
 
 
 async def _kept(registry: "Registry", kafka: str | None, prefix: str) -> "Kept":

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
+from zoneinfo import ZoneInfo
 
 from postroom.models.configured import Role, model_for
 from postroom.models.interface import Model
@@ -33,6 +34,10 @@ class Blueprint:
     def external_services(self) -> list[str]:
         """They have topics and ACLs, but a team's own program runs in their place."""
         return [f"specialist:{name}" for name, team in self.registry.teams.items() if team.specialist == "external"]
+
+    def date_now(self) -> date:
+        calendar = self.registry.calendar
+        return self.today or calendar.today or datetime.now(ZoneInfo(calendar.timezone)).date()
 
     @cached_property
     def graph(self) -> Topology:

@@ -1,9 +1,7 @@
 """Puts the gateway's two loops together: the follower of the log, and the HTTP server in front of it."""
 
 from contextlib import AsyncExitStack
-from datetime import date, datetime
 from functools import partial
-from zoneinfo import ZoneInfo
 
 from postroom.deployment.blueprint import Blueprint
 from postroom.registry.catalog import Catalogs
@@ -35,16 +33,15 @@ def gateway_loops(
     cleanup: AsyncExitStack,
     catalogs: Catalogs,
 ) -> dict[str, Loop]:
-    def today() -> date:
-        return blueprint.today or registry.calendar.today or datetime.now(ZoneInfo(registry.calendar.timezone)).date()
-
     registry, settings = blueprint.registry, blueprint.gateway or from_environment(GatewaySettings)
     identity = Identity(settings, registry)
     listener = cleanup.enter_context(listen(settings))
     window = Window(blueprint.settings.repeat_window_s * SKEW, int(settings.cache_mb * 2**20))
     lag_s = 0 if isinstance(transport, MemoryTransport) else 1
     exchange = Exchange(blueprint.graph.stages["gateway"], transport, telemetry, window, lag_s)
-    context = Context(settings, registry, exchange, identity, Rates(settings.rate_per_minute), today, catalogs)
+    context = Context(
+        settings, registry, exchange, identity, Rates(settings.rate_per_minute), blueprint.date_now, catalogs
+    )
     journal = blueprint.journal
     kept = partial(from_journal, journal) if journal else partial(from_log, transport, blueprint.prefix)
     app = application(context, health, kept, blueprint.settings.store)
