@@ -132,7 +132,9 @@ def _change(series: Series, words: Words) -> list[Claim]:
     if whole and (figure := whole.found()) and (period := whole.frame.scope.period):
         sequel = sentence(f"for the whole of {period_name(period, words.registry)},", words.stated(whole, figure, ""))
     text = _figure(new, level, words, words.dates(new)) + comparison.against
-    brief = f"{_figure(new, level, words, '')}, {comparison.movement}" if comparison.is_over_time else ""
+    brief = ""
+    if comparison.is_over_time:
+        brief = f"{_figure(new, level, words, '')}, {comparison.movement} from {or_none(comparison.change.of[1])}"
     return [Claim(text, move=comparison.move, link="but", topic=comparison.topic, brief=brief, sequel=sequel)]
 
 

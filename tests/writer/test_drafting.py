@@ -63,7 +63,8 @@ async def test_the_model_is_told_which_links_are_true(drafted, server):
     assert (revenue["but_after"], revenue["likewise_after"], fines["but_after"]) == ([2], [3], [1, 3])
     assert lead(answer) == (
         "There were 3 orders in February 2025, up 1 (50.0%) from 2 in January 2025. "
-        "Likewise, revenue came to USD 1,200, up USD 800 (200.0%). However, fines came to USD 60, up USD 60."
+        "Likewise, revenue came to USD 1,200, up USD 800 (200.0%) from USD 400. "
+        "However, fines came to USD 60, up USD 60 from USD 0."
     )
 
 
