@@ -6,7 +6,7 @@ from pydantic import Field
 
 from postroom.schemas.base import Message, Value
 from postroom.schemas.plan_json import PlanJson
-from postroom.schemas.query import Fact, Query
+from postroom.schemas.query import Fact, Period, Query
 
 
 class Route(Value):
@@ -24,10 +24,42 @@ class Missing(Value):
 
 
 class Choice(Value):
-    """Either field is a valid next question."""
+    """Its `id` or its `label` is a valid next question."""
 
     id: str
     label: str
+    plan: PlanJson | None = Field(None, exclude_if=lambda plan: plan is None)
+    """What it stands for. Asking this needs no memory of the conversation."""
+
+
+class Column(Value):
+    label: str
+    figure: str
+    """Its name without its scope. Columns that share it can be set side by side."""
+    role: str = "asked"
+    """`asked`; `compared`, for a side of a change; or `supporting`, such as the two parts of a ratio."""
+    unit: str
+    """As in a Fact, but that a difference of percentages is in `percentage points`."""
+    period: Period | None = None
+    """The side of a change stands in the rows of the period that it is compared with."""
+    adds_up: bool = False
+    """Whether its rows are parts of a whole."""
+    values: list[float | None]
+    """One for each row. Percentages are fractions."""
+
+
+class Sheet(Value):
+    """One table of an Answer, as data."""
+
+    query: Query
+    """Its scope. `total_rows` may be more than it holds."""
+    rows: list[list[str | None]]
+    """Each row's values of the query's `by`."""
+    columns: list[Column]
+    is_picked: bool = False
+    """Whether its rows were ranked or tested by a figure."""
+    chart: str | None = None
+    """The kind that the plan wished for."""
 
 
 class Source(Value):
@@ -72,12 +104,16 @@ class Answer(Message):
     route: Route | None = None
     queries: list[Query] = []
     facts: list[Fact] = []
+    sheets: list[Sheet] = Field([], exclude_if=lambda sheets: not sheets)
+    """The figures asked for, row by row. A "why" and an overview have none."""
     missing: list[Missing] = []
     choices: list[Choice] = []
     sources: list[Source] = []
     files: list[File] = []
     search_suggestions: str = Field("", exclude_if=lambda html: not html)
     """Google's own HTML, which its terms require to be shown beside an answer from the web."""
+    starts_over: bool = Field(False, exclude_if=lambda starts_over: not starts_over)
+    """Whether the conversation was forgotten on request, so that no earlier plan should be sent as `context`."""
     written_by: str = "code"
     """`model` or `code`."""
     figure_check: str = "not_needed"

@@ -17,6 +17,8 @@ MAX_ROWS = 1_000
 """The most rows an Answer holds for one query."""
 MAX_TASK_ROWS = 10_000
 """The most rows a task may ask for, when rows from several tables must be ranked together."""
+MAX_EXPORT_ROWS = 200_000
+"""The most rows of one table that can be fetched, a task's worth at a time."""
 
 
 def _absent(value: object) -> bool:
@@ -68,6 +70,8 @@ class Query(Value):
     order: Order | None = Field(None, exclude_if=_absent)
     """Without one, a trend is in time order and other rows run from the first measure's largest value down."""
     limit: int | None = Field(None, exclude_if=_absent)
+    offset: int | None = Field(None, exclude_if=_absent)
+    """How many rows to skip before `limit` applies. Only the stock specialist is sent one."""
     per: str | None = Field(None, exclude_if=_absent)
     """One of `by`, within each value of which `limit` applies: "the top 3 in each region"."""
     having: list[Threshold] = Field(default_factory=list, exclude_if=_absent)

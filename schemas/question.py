@@ -8,6 +8,7 @@ from pydantic_core import PydanticCustomError, PydanticSerializationError, to_js
 
 from postroom.schemas.base import Value
 from postroom.schemas.plan_json import MAX_DEPTH, PlanJson, is_deeper
+from postroom.schemas.query import MAX_EXPORT_ROWS
 
 MAX_TEXT_CHARACTERS = 8_000
 MAX_QUESTION_BYTES = 128 * 1024
@@ -32,6 +33,10 @@ class Question(Value):
     """The question in words. Beside a `plan` it is ignored."""
     context: PlanJson | None = Field(None, exclude_if=lambda plan: plan is None)
     """An earlier Answer's plan, for a follow-up to build on if the conversation is new or forgotten."""
+    first_row: Annotated[int, Field(ge=0, lt=MAX_EXPORT_ROWS, strict=True)] | None = Field(
+        None, exclude_if=lambda row: row is None
+    )
+    """Asks only for the Answer's `sheets`, with up to 10,000 rows from this one on. The first is 0."""
     id: Name | None = None
     """Unique for its user. A repeat in the same conversation emits nothing."""
     user: Name | None = None

@@ -43,6 +43,9 @@ class Turn(Value):
     plan: PlanJson | None = None
     """The caller's own. Then `text` is empty."""
     context: PlanJson | None = None
+    first_row: int | None = None
+    only_explains: bool = False
+    """Whether its plan is asked again only to say how a forgotten answer was got."""
     attachments: list[str] = []
     wants_progress: bool = False
     traceparent: str = ""

@@ -13,7 +13,7 @@ from postroom.plans.describe import describe
 from postroom.plans.lower import Lowered, lower
 from postroom.plans.version1 import asks_of, with_plan
 from postroom.registry.ownership import decide
-from postroom.schemas.answer import Choice
+from postroom.schemas.answer import Choice, Missing
 from postroom.schemas.axes import DATE_PARTS, HOURS, RECORDS
 from postroom.schemas.memory import REMEMBERED_TURNS, Memory, Offer, Open
 from postroom.schemas.plan import EVERYTHING, Measure, Plan, Scope, Show, leaves_of
@@ -75,6 +75,7 @@ class Reader:
                 kind="cannot",
                 text=plain(f"I cannot use that {what}. {error}"),
                 read_by="caller" if turn.plan else "code",
+                missing=[] if turn.plan else [Missing(what="context", why=str(error))],
             )
             return self, Outcome(reading, self.memory)
         return reader, reader.read(turn.text)
@@ -346,7 +347,7 @@ class Reader:
 
 
 def _listed(offers: list[Offer]) -> list[Choice]:
-    return [Choice(id=str(number), label=offer.label) for number, offer in enumerate(offers, 1)]
+    return [Choice(id=str(number), label=offer.label, plan=offer.plan) for number, offer in enumerate(offers, 1)]
 
 
 def _edits(candidate: Candidate, context: Context, *more: object) -> list[Candidate]:

@@ -108,6 +108,7 @@ class Admission:
             text=question.text,
             plan=question.plan,
             context=question.context,
+            first_row=question.first_row,
             today=question.today or self._today or datetime.fromtimestamp(now, self._zone).date(),
             started=now,
             deadline=now + question.deadline_s,

@@ -33,6 +33,8 @@ class Response:
     text: str
     forget: bool = False
     feedback: Feedback | None = None
+    recalls: bool = False
+    """Whether it is about an answer that the conversation does not hold."""
 
 
 def respond(turn: Turn, conversation: Conversation) -> Response | None:
@@ -40,7 +42,8 @@ def respond(turn: Turn, conversation: Conversation) -> Response | None:
     if command := _COMMAND.fullmatch(turn.text.strip()):
         return _run(command[1].lower(), command[2] or "", turn, conversation)
     if _ABOUT_LAST_ANSWER.fullmatch(" ".join(re.findall(r"\w+", turn.text.lower()))):
-        return Response(conversation.provenance or "There is no answer in this conversation to explain yet.")
+        text = conversation.provenance or "There is no answer in this conversation to explain yet."
+        return Response(text, recalls=not conversation.provenance)
     return None
 
 

@@ -44,7 +44,10 @@ class Front:
             turn = message.turn.model_copy(update={"hop": message.turn.hop + 1, "hop_started": now})
             again = Started(turn=turn, memory=state.memory, journey=message.again)
             return state.model_copy(update={"active": turn}), [again]
-        return self._end_active(state, message.turn, message.answer, now)
+        answer = message.answer
+        if message.turn.only_explains and message.provenance:
+            answer = message.turn.answer("replied", message.provenance, usage=answer.usage)
+        return self._end_active(state, message.turn, answer, now)
 
     def on_timer(self, state: Conversation, now: float) -> Step:
         if (turn := state.active) is None:
@@ -111,11 +114,14 @@ class Front:
         if asked.refusal:
             return self._finish(state, turn, turn.answer("failed", asked.refusal), now)
         response = respond(turn, state)
+        if response and response.recalls and turn.context:
+            again: dict[str, object] = {"plan": turn.context, "text": "", "context": None, "only_explains": True}
+            turn, response = turn.model_copy(update=again), None
         if response is None:
             return state.model_copy(update={"active": turn}), [Started(turn=turn, memory=state.memory)]
         if response.forget:
             state = state.model_copy(update={"memory": None, "provenance": None, "last": None})
-        state, sent = self._finish(state, turn, turn.answer("replied", response.text), now)
+        state, sent = self._finish(state, turn, turn.answer("replied", response.text, starts_over=response.forget), now)
         return state, [*sent, response.feedback] if response.feedback else sent
 
     def _finish(

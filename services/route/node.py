@@ -21,7 +21,7 @@ class Router:
         if reading.kind != "figures":
             return [Findings(**carried, plan=route_without_figures(reading))]
         plan = plan_of(reading, self._registry)
-        routing, carried["reading"] = route_plan(plan, reading, self._registry, turn.team)
+        routing, carried["reading"] = route_plan(plan, reading, self._registry, turn.team, turn.first_row)
         route = routing.route
         if route is None or not route.targets:
             return [Findings(**carried, plan=routing)]

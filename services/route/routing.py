@@ -25,7 +25,9 @@ def route_without_figures(reading: Reading) -> Routing:
     return Routing(route=_UNROUTED.get(reading.kind))
 
 
-def route_plan(plan: Plan, reading: Reading, registry: Registry, home: str | None) -> tuple[Routing, Reading]:
+def route_plan(
+    plan: Plan, reading: Reading, registry: Registry, home: str | None, first_row: int | None = None
+) -> tuple[Routing, Reading]:
     """The same plan and the same home team give the same routing, always. The reading comes back in step with it."""
     lowered = lower(plan, registry, reading.picked)
     reading = with_plan(reading, plan, lowered, registry)
@@ -40,7 +42,7 @@ def route_plan(plan: Plan, reading: Reading, registry: Registry, home: str | Non
         decisions |= parts
         # A specialist can pick the rows only if it sees every figure that the choice depends on.
         may_select = each.by_team and list(parts) == measures == query.needed_measures
-        requests += _requests(scope, query, parts, may_select, deciding, registry)
+        requests += _requests(scope, query, parts, may_select, deciding, registry, first_row if each.is_shown else None)
     routing = Routing(
         route=_route(list(decisions.values()), list(refusals.values())),
         missing=[Missing(what=name, why=f"{why}.") for name, why in refusals.items() if not name.startswith(WEIGHT)],
@@ -73,7 +75,13 @@ def _deciding_measures(query: Query) -> list[str]:
 
 
 def _requests(
-    scope: int, query: Query, parts: dict[str, Decision], may_select: bool, deciding: list[str], registry: Registry
+    scope: int,
+    query: Query,
+    parts: dict[str, Decision],
+    may_select: bool,
+    deciding: list[str],
+    registry: Registry,
+    first_row: int | None,
 ) -> list[Request]:
     """One request for each table, or for each team that has a specialist of its own."""
     sources: dict[tuple[str, str | None], list[str]] = {}
@@ -90,6 +98,8 @@ def _requests(
         elif query.limit and table:
             # One row more stands in for a row with no name, and another shows whether the last place is a tie.
             rows = {"limit": min(query.limit + 2, MAX_TASK_ROWS)}
+        elif first_row is not None and query.by and table:
+            rows = {"limit": MAX_TASK_ROWS, "offset": first_row or None}
         else:
             rows = {}
         asked = query.model_copy(update={"measures": measures, **rows})

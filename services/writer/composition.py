@@ -8,6 +8,7 @@ from postroom.schemas.answer import Answer, Choice, Missing, Usage
 from postroom.schemas.memory import REMEMBERED_ROWS, Hop, Memory
 from postroom.schemas.paths import Journey
 from postroom.schemas.plan_json import encode
+from postroom.schemas.query import MAX_ROWS, MAX_TASK_ROWS
 from postroom.schemas.reading import Reading
 from postroom.schemas.turn import Draft, Findings, Turn
 from postroom.services.writer.analysis import Analysis
@@ -18,6 +19,7 @@ from postroom.services.writer.coverage import Coverage
 from postroom.services.writer.drafting import Outcome
 from postroom.services.writer.provenance import explain, with_author
 from postroom.services.writer.report import write_report
+from postroom.services.writer.sheets import sheets_of
 from postroom.services.writer.words import Words, capital, escape, paragraph
 
 _STATUSES = {"clarify": "clarify", "cannot": "cannot", "reply": "replied", "off-topic": "declined"}
@@ -136,6 +138,7 @@ def with_figures(findings: Findings, analysis: Analysis, words: Words, coverage:
         route=findings.plan.route,
         queries=analysis.queries,
         facts=analysis.facts,
+        sheets=sheets_of(analysis, words, MAX_ROWS),
         missing=[Missing(what=each.what, why=capital(each.why)) for each in analysis.missing],
         usage=_usage(findings),
     )
@@ -160,6 +163,24 @@ def with_figures(findings: Findings, analysis: Analysis, words: Words, coverage:
     )
 
 
+def only_rows(findings: Findings, analysis: Analysis, words: Words) -> Draft:
+    """It has no sentences and no facts, since the highest of some rows is not the highest of all."""
+    skipped = {request.scope for request in findings.plan.requests if request.query.offset}
+    sheets = sheets_of(analysis, words, MAX_TASK_ROWS, findings.turn.first_row or 0, skipped)
+    answer = findings.turn.answer(
+        _status(findings, analysis),
+        _prose(["The rows are in this Answer's sheets." if sheets else "", *(each.why for each in analysis.missing)]),
+        understood=describe(analysis.plan, words.registry),
+        plan=encode(analysis.plan),
+        read_by=findings.reading.read_by,
+        route=findings.plan.route,
+        sheets=sheets,
+        missing=analysis.missing,
+        usage=_usage(findings),
+    )
+    return Draft(turn=findings.turn, answer=answer, events=analysis.events)
+
+
 def without_figures(findings: Findings) -> Composition:
     reading = findings.reading
     answer = findings.turn.answer(
@@ -169,6 +190,7 @@ def without_figures(findings: Findings) -> Composition:
         missing=reading.missing,
         choices=reading.choices,
         read_by=reading.read_by,
+        starts_over=reading.starts_over,
         usage=findings.usage,
     )
     passage = Passage(below=[reading.text, _numbered(reading.choices)])

@@ -9,7 +9,7 @@ from postroom.schemas.registry import Registry
 from postroom.schemas.turn import Findings
 from postroom.services.writer.analysis import Analysis
 from postroom.services.writer.arranging import Menu
-from postroom.services.writer.composition import Composition, next_hop, with_figures, without_figures
+from postroom.services.writer.composition import Composition, next_hop, only_rows, with_figures, without_figures
 from postroom.services.writer.coverage import Coverage
 from postroom.services.writer.drafting import Drafter, Outcome
 from postroom.services.writer.words import Words
@@ -29,6 +29,8 @@ class Writer:
         words = Words(self._registry, coverage)
         if hop := next_hop(findings, analysis, words, coverage):
             return _sent(hop)
+        if findings.turn.first_row is not None:
+            return _sent(only_rows(findings, analysis, words))
         return self._worded(with_figures(findings, analysis, words, coverage))
 
     async def _worded(self, composed: Composition) -> list[Message]:

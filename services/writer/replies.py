@@ -99,7 +99,7 @@ def _scope(query: Query, ranked: bool) -> dict[str, object]:
         "period": query.period,
         "conditions": set(query.where),
         "thresholds": set(query.having),
-        "ranking": (query.order, query.limit, query.per) if ranked else None,
+        "ranking": (query.order, query.limit, query.offset, query.per) if ranked else None,
     }
 
 

@@ -17,7 +17,7 @@ _WHOLE_TABLE, _WHOLE_TREND, _WHOLE_RANKING = 25, 60, 100
 
 
 @dataclass(frozen=True)
-class _Column:
+class TableColumn:
     heading: str
     series: Series
     counts_none: bool = False
@@ -41,7 +41,7 @@ def _cells(table: Table, keys: list[Key], words: Words) -> dict[str, list[str]]:
     """By heading, without the columns that have nothing to show."""
     cells, is_tested = {}, bool(tests_of(table))
     for series in table.columns:
-        for column in _columns(series, table.frame.scope, words, is_several=len(table.columns) > 1):
+        for column in columns_of(series, table.frame.scope, words, is_several=len(table.columns) > 1):
             cells[column.heading] = [_cell(column, key, words, is_tested=is_tested) for key in keys]
     return {heading: texts for heading, texts in cells.items() if set(texts) != {_NO_FIGURE}}
 
@@ -50,14 +50,14 @@ def _row_name(axis: str, name: str | None, words: Words) -> str:
     return capital(words.cell(axis, name)) if axis == "week" else words.cell(axis, name)
 
 
-def _columns(series: Series, around: Scope, words: Words, *, is_several: bool) -> Iterator[_Column]:
+def columns_of(series: Series, around: Scope, words: Words, *, is_several: bool) -> Iterator[TableColumn]:
     """Those that it is worked out from, and then its own. `around` is the scope that needs no mention."""
     expr, parts = series.expr, series.parts
     inner = parts.get("new") or parts.get("part") or parts.get("of") or series
     prefix = f"{words.name(inner)} " if is_several else ""
 
-    def operand(part: Series, scope: Scope) -> Iterator[_Column]:
-        columns = _columns(part, scope, words, is_several=is_several or isinstance(expr, Arith))
+    def operand(part: Series, scope: Scope) -> Iterator[TableColumn]:
+        columns = columns_of(part, scope, words, is_several=is_several or isinstance(expr, Arith))
         return (replace(column, counts_none=True) for column in columns)
 
     match expr:
@@ -65,25 +65,25 @@ def _columns(series: Series, around: Scope, words: Words, *, is_several: bool) -
             return
         case Change():
             for side, other in ((parts["new"], parts["old"]), (parts["old"], parts["new"])):
-                yield _Column(f"{words.name(inner)}, {_side(side, other, words)}", side, counts_none=True)
+                yield TableColumn(f"{words.name(inner)}, {_side(side, other, words)}", side, counts_none=True)
         case Share():
             yield from operand(inner, around)
-            yield _Column(f"{prefix}share", series)
+            yield TableColumn(f"{prefix}share", series)
         case Along():
             # A rolling average reaches back before the period, but the rows shown do not.
             yield from operand(inner, replace(around, period=inner.frame.scope.period))
             if expr.course != "change":
-                yield _Column(words.name(series), series)
+                yield TableColumn(words.name(series), series)
         case Arith():
             for part in operands_of(series):
                 yield from operand(part, around)
-            yield _Column(words.name(series), series)
+            yield TableColumn(words.name(series), series)
         case _:
             scope = words.scope(beyond(series.frame.scope, around))
-            yield _Column(join(words.field(series) or words.name(series), scope), series)
+            yield TableColumn(join(words.field(series) or words.name(series), scope), series)
     if "amount" in parts:
-        yield _Column(f"{prefix}change", parts["amount"], is_signed=True)
-        yield _Column(f"{prefix}change %", parts["percent"], is_signed=True)
+        yield TableColumn(f"{prefix}change", parts["amount"], is_signed=True)
+        yield TableColumn(f"{prefix}change %", parts["percent"], is_signed=True)
 
 
 def _side(side: Series, other: Series, words: Words) -> str:
@@ -112,7 +112,7 @@ def _window(table: Table) -> tuple[list[Key], str]:
     return keys[:SHOWN_ROWS], f"Showing {min(len(keys), SHOWN_ROWS)} of {asked:,} rows."
 
 
-def _cell(column: _Column, key: Key, words: Words, *, is_tested: bool) -> str:
+def _cell(column: TableColumn, key: Key, words: Words, *, is_tested: bool) -> str:
     figure = column.series.at(key)
     if figure and not figure.is_absent:
         return shown(figure, signed=column.is_signed)

@@ -39,6 +39,10 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
 
 
+def unescape(text: str) -> str:
+    return re.sub(r"\\([\\`*\[\]<|~_&])", r"\1", text)
+
+
 def one_line(text: str) -> str:
     return _INVISIBLE.sub(" ", text).strip()
 

@@ -31,7 +31,8 @@ class Explained:
     """The table as a follow-up should find it, if that is not as it was asked."""
 
     def listed(self) -> list[Choice]:
-        return [Choice(id=str(number), label=label) for number, label in enumerate(self.choices, 1)]
+        numbered = enumerate(self.choices.items(), 1)
+        return [Choice(id=str(number), label=label, plan=encode((show,))) for number, (label, show) in numbered]
 
     def remembered_in(self, memory: Memory, plan: Plan) -> Memory:
         offers = [Offer(label=label, plan=encode((show,))) for label, show in self.choices.items()]

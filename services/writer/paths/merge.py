@@ -23,7 +23,7 @@ def merge(answers: Sequence[Answer]) -> Answer:
         return answers[0]
     update = {
         name: [item for answer in answers for item in getattr(answer, name)]
-        for name in ("queries", "facts", "choices", "sources", "files")
+        for name in ("queries", "facts", "sheets", "choices", "sources", "files")
     }
     return answers[0].model_copy(
         update={

@@ -87,7 +87,8 @@ class Compiler:
         if shape.per:
             rows = _first_rows(rows, [*columns, _COUNT], self._partition(shape, [shape.per]), order, limit)
             order, limit = [self._by_key(shape, shape.per), *self._order(shape)], max(limit, MAX_ROWS)
-        return _over(rows, *columns, _COUNT).order_by(*order, copy=False).limit(limit, copy=False)
+        rows = _over(rows, *columns, _COUNT).order_by(*order, copy=False).limit(limit, copy=False)
+        return rows.offset(shape.offset, copy=False) if shape.offset else rows
 
     def _order(self, shape: Shape) -> list[exp.Ordered]:
         """Ends with every key, so that ties fall the same way each time."""

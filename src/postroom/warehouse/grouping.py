@@ -42,7 +42,9 @@ class GroupingCompiler(Compiler):
             self._registry.measure(name).over_time != "sum" or name in self._registry.derivations.timed
             for name in query.needed_measures
         )
-        is_plain = all(map(is_dimension, query.axes)) and not (query.having or query.per or has_own_days)
+        is_plain = all(map(is_dimension, query.axes)) and not (
+            query.having or query.per or query.offset or has_own_days
+        )
         return len(query.by) == 1 and is_plain
 
     def _sets(self, shape: Shape) -> exp.Select:

@@ -25,6 +25,7 @@ class Shape(NamedTuple):
     order: Order | None
     per: str | None
     limit: int
+    offset: int
 
 
 def split(query: Query, table: Table) -> tuple[Shape, tuple[Parameter, ...]]:
@@ -48,6 +49,7 @@ def split(query: Query, table: Table) -> tuple[Shape, tuple[Parameter, ...]]:
         order=query.order,
         per=query.per,
         limit=MAX_ROWS if query.limit is None else max(0, min(query.limit, MAX_TASK_ROWS)),
+        offset=max(0, query.offset or 0),
     )
     return shape, tuple(values)
 
