@@ -204,7 +204,7 @@ class Exchange:
 
 def _digest_of_plans(question: Question) -> bytes:
     """Of the JSON as Kafka holds it, whatever the order of its keys."""
-    if question.plan is None and question.context is None:
+    if question.plan is None and question.context is None and question.first_row is None:
         return b""
-    plans = json.loads(question.model_dump_json(include={"plan", "context"}))
+    plans = json.loads(question.model_dump_json(include={"plan", "context", "first_row"}))
     return blake2b(json.dumps(plans, sort_keys=True).encode(), digest_size=8).digest()

@@ -1,8 +1,9 @@
 """The page in headless Chromium. Any script error, policy violation or request to another host fails a test."""
 
 import csv
+import re
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -16,6 +17,8 @@ expect = playwright.expect
 expect.set_options(timeout=20_000)
 
 RANKING = "Which campaigns drove demand we couldn't serve?"
+SCOPED = "Verde spend in Nordics last quarter by channel"
+Q2 = "Q2 2026 (2026-04-01 to 2026-06-30)"
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 
@@ -75,6 +78,10 @@ def downloaded(page, turn):
         return list(csv.reader(file))
 
 
+def clipboard(page):
+    return page.evaluate("navigator.clipboard.readText()")
+
+
 def test_a_ranking_has_progress_a_chart_a_table_and_its_exports(visit, http, site):
     page = visit(http)
     with site.specialists_held():
@@ -88,7 +95,7 @@ def test_a_ranking_has_progress_a_chart_a_table_and_its_exports(visit, http, sit
     assert [float(row[1]) for row in downloaded(page, turn)[1:]] == values
     turn.get_by_role("button", name="Copy").click()
     expect(turn).to_contain_text("Copied.")
-    assert "Acme Pure Refill Launch\t36,757 units" in page.evaluate("navigator.clipboard.readText()")
+    assert "campaign\tunserved demand (units)\nAcme Pure Refill Launch\t36757\n" in clipboard(page)
     turn.get_by_text("Answered by marketing").click()
     expect(turn.get_by_text(answer["route"]["reason"])).to_be_visible()
     expect(turn.get_by_role("link", name="Trace")).to_have_attribute(
@@ -109,7 +116,7 @@ def test_thumbs_and_a_comment_reach_the_feedback_topic(visit, http, site):
     ask(page, CTR).get_by_label("Bad answer").click()
     page.get_by_label("What was wrong?").fill("Too low")
     page.keyboard.press("Enter")
-    expect(page.locator(".remark")).to_contain_text("That helps.")
+    expect(page.locator(".turn .remark")).to_contain_text("That helps.")
     assert [(each["rating"], each["comment"]) for each in site.messages("feedback")[-2:]] == [
         ("down", ""),
         ("down", "Too low"),
@@ -175,7 +182,7 @@ def test_each_user_has_her_own_conversations(visit, http):
     expect(page.locator(".turn")).to_contain_text("You are sam")
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_label("Delete /whoami").click()
-    expect(page.locator("#conversations li")).to_have_text(["/help"])
+    expect(page.locator("#conversations [aria-current]")).to_have_text(["/help"])
 
 
 def test_a_dark_phone_fits_a_suggested_trend(visit, http):
@@ -212,7 +219,7 @@ def test_markup_in_questions_and_data_stays_text(visit, tmp_path):
         assert [row[0] for row in downloaded(page, turn)[1:]] == [names[0], "'=1+1", names[2]]
         turn.get_by_role("button", name="Copy").click()
         expect(turn).to_contain_text("Copied.")
-        assert "\n'=1+1\t" in page.evaluate("navigator.clipboard.readText()")
+        assert "\n'=1+1\t" in clipboard(page)
 
 
 def test_behind_a_proxy_there_is_no_choice_of_user(visit, site):
@@ -221,6 +228,144 @@ def test_behind_a_proxy_there_is_no_choice_of_user(visit, site):
         page = visit(http, extra_http_headers={"X-Forwarded-User": "sam"})
         expect(ask(page, "/whoami")).to_contain_text("You are sam")
         expect(page.get_by_label("Ask as")).to_have_count(0)
+
+
+def next_turn(page, act):
+    """The turn that the act asks, once it is answered."""
+    turn = page.locator(".turn").nth(page.locator(".turn").count())
+    act()
+    expect(turn.locator(".actions")).to_be_visible()
+    return turn
+
+
+def chips(turn):
+    return turn.get_by_role("list", name="Understood as").get_by_role("listitem")
+
+
+def test_chips_change_and_remove_parts_of_the_plan(visit, http, site):
+    page = visit(http)
+    turn = ask(page, SCOPED)
+    expect(chips(turn)).to_have_text(["spend", "brand: Verde", "region: Nordics", Q2, "by channel"])
+    turn = next_turn(page, turn.get_by_label("Remove region: Nordics").click)
+    turn.get_by_label("Change brand: Verde").click()
+    turn = next_turn(page, lambda: page.keyboard.type("pure\n"))
+    turn.get_by_label("Change spend").click()
+    turn = next_turn(page, turn.get_by_role("button", name="clicks", exact=True).click)
+    turn.get_by_label("Change by channel").click()
+    turn = next_turn(page, turn.get_by_role("button", name="by month").click)
+    turn.get_by_label(f"Change {Q2}").click()
+    turn.get_by_label("First day").fill("2026-07-01")
+    turn.get_by_role("button", name="Use these dates").click()
+    expect(turn.locator(".problem")).to_have_text("The first day is after the last.")
+    turn.get_by_label("First day").fill("2026-01-01")
+    turn = next_turn(page, turn.get_by_role("button", name="Use these dates").click)
+    expect(chips(turn)).to_have_text(["clicks", "brand: Acme Pure", "H1 2026 (2026-01-01 to 2026-06-30)", "by month"])
+    assert [answer["read_by"] for answer in site.messages("answers")[-5:]] == ["caller"] * 5
+
+
+def test_the_box_completes_measures_and_names(visit, http):
+    page = visit(http)
+    box = page.get_by_label("Your question")
+    expect(box).to_be_focused()
+    page.keyboard.type("convers")
+    page.get_by_role("option", name="conversions measure").click()
+    page.keyboard.type("in western eu")
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["Western Europe region"])
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(box).to_have_value("conversions in Western Europe ")
+    expect(page.locator(".turn")).to_have_count(0)
+
+
+def test_follow_ups_choices_and_open_questions_survive_restarts(visit, acme):
+    @contextmanager
+    def serving(port):
+        with open_site(acme) as site, site.gateway(port=port) as http:
+            yield site, http
+
+    with serving(0) as (site, http):
+        page, port = visit(http), http.base_url.port
+        ask(page, SCOPED)
+    with serving(port) as (site, _):
+        how = next_turn(page, page.get_by_role("button", name="How did you get that?").click)
+        expect(how).to_contain_text("I read the question as: spend for brand Verde in region Nordics")
+        site.portal.call(site._gate.clear)
+        lost = send(page, "and what about clicks?")
+        expect(lost).to_contain_text("Waiting for marketing")
+    with serving(port) as (site, _):
+        expect(chips(lost)).to_have_text(["clicks", "brand: Verde", "region: Nordics", Q2, "by channel"])
+        assert len(site.messages("answers")) == 1
+        ask(page, "start over")
+        assert "Nordics" not in ask(page, "and what about clicks?").inner_text()
+        choice = ask(page, "What was Verde's cost in 2025?").get_by_role("group", name="Choices").get_by_role("button")
+    with serving(port):
+        expect(chips(next_turn(page, choice.first.click)).nth(1)).to_have_text("brand: Verde")
+
+
+def test_a_csv_has_the_rows_that_the_answer_could_not_hold(visit, http):
+    page = visit(http)
+    turn = ask(page, "spend by day, campaign and region, highest first")
+    total = int(re.search(r"Showing 20 of ([\d,]+) rows", turn.inner_text())[1].replace(",", ""))
+    assert len({tuple(row) for row in downloaded(page, turn)[1:]}) == total > 1_000
+    turn.get_by_role("button", name="Copy").click()
+    expect(turn).to_contain_text("Copied.")
+    assert f"These are the first 1,000 of {total:,} rows." in clipboard(page)
+
+
+def test_a_paste_has_her_own_decimal_mark(visit, http):
+    page = visit(http, locale="de-DE")
+    ask(page, CTR).get_by_role("button", name="Copy").click()
+    expect(page.locator(".turn")).to_contain_text("Copied.")
+    assert re.search(r"\nCTR \(fraction\)\n0,01[67]\d+\n", clipboard(page))
+
+
+def test_a_refusal_keeps_its_cause_and_a_comment_outlives_a_failure(visit, site):
+    with site.gateway(rate_per_minute=3) as http:
+        page = visit(http)
+        expect(send(page, "x" * 8_001)).to_contain_text("at most 8000 characters")
+        turn = ask(page, CTR)
+        turn.get_by_label("Bad answer").click()
+        turn.get_by_label("What was wrong?").fill("Too low")
+        turn.get_by_role("button", name="Copy").click()
+        turn.get_by_role("button", name="Send").click()
+        expect(turn.locator(".problem")).to_contain_text("3 requests a minute")
+        expect(turn.get_by_label("What was wrong?")).to_have_value("Too low")
+        expect(send(page, "spend")).to_contain_text("3 requests a minute")
+        page.reload()
+        expect(page.locator(".turn").first).to_contain_text("at most 8000 characters")
+        expect(page.locator(".turn").last).to_contain_text("3 requests a minute")
+
+
+def test_a_draft_stays_where_it_was_typed_and_a_reload_keeps_the_user(visit, http):
+    page = visit(http)
+    box = page.get_by_label("Your question")
+    ask(page, "/whoami")
+    box.fill("a private draft")
+    page.get_by_role("button", name="New conversation").click()
+    expect(box).to_have_value("")
+    page.get_by_role("button", name="/whoami", exact=True).click()
+    expect(box).to_have_value("a private draft")
+    page.get_by_label("Ask as").select_option("sam")
+    expect(box).to_have_value("")
+    page.get_by_text("Skip to the question box").press("Enter")
+    expect(box).to_be_focused()
+    page.reload()
+    expect(page.get_by_label("Ask as")).to_have_value("sam")
+
+
+def test_the_history_has_days_titles_and_a_search(visit, http):
+    page = visit(http)
+    page.clock.set_fixed_time("2026-03-02T09:30:00")
+    ask(page, "/help")
+    ask(page, SCOPED)
+    page.clock.set_fixed_time("2026-03-05T12:00:00")
+    page.get_by_role("button", name="New conversation").click()
+    ask(page, CTR)
+    titles = page.locator("#conversations [aria-current]")
+    expect(titles).to_have_text(["CTR · Verde · August 2026", "Spend by channel · Verde, Nordics · Q2 2026"])
+    expect(page.locator("#conversations h2")).to_have_text(["Today", "2 March 2026"])
+    page.get_by_label("Search conversations").fill("LAST quarter")
+    expect(titles).to_have_text(["Spend by channel · Verde, Nordics · Q2 2026"])
 
 
 def test_each_form_of_chart_is_drawn(visit, depot):

@@ -1,10 +1,14 @@
 """The charts and the CSV of real Answers, on every kind of axis and with every wish for a chart."""
 
+import csv
+import io
+
 import pytest
 
 from postroom.schemas.axes import FISCAL_YEAR, HOUR, WEEKDAY
 from postroom.schemas.plan import All, Along, Arith, Field, Measure, Over, Show, Top
 from postroom.schemas.plan_json import encode
+from tests.gateway.hosting import ask
 
 POSTAGE, ITEMS = Measure("postage"), Measure("items")
 PARCELS, MEAN_WEIGHT = Field("count", "parcels"), Field("mean", "parcels", "weight")
@@ -116,4 +120,54 @@ def test_a_wish_for_a_table_leaves_the_chart_out(depot):
 def test_figures_that_are_no_parts_of_a_whole_are_not_drawn_as_such(depot, figure, axes, wish):
     (chart,) = view_of(depot, figure, axes, wish)["charts"]
 
-    assert chart["form"] in ("bar", "line") and chart["note"] == f"A {wish} chart does not fit these figures."
+    assert chart["form"] in ("bar", "line") and chart["note"].startswith(f"A {wish} chart does not fit, since")
+
+
+def viewed(http, text):
+    return http.get(f"/page/answers/{ask(http, text).json()['id']}").json()
+
+
+def lines(view):
+    return list(csv.DictReader(io.StringIO(view["csv"])))
+
+
+@pytest.mark.parametrize(
+    ("text", "heading", "expected"),
+    [
+        ("Spend per conversion by channel", "spend divided by conversions (EUR)", lambda spend, other: spend / other),
+        ("share of spend by channel in 2025", "share of spend (fraction)", lambda spend, _: spend / 3_091_816),
+        ("spend by channel last month vs the month before", "change in spend (EUR)", lambda new, old: new - old),
+    ],
+)
+def test_the_chart_the_csv_and_the_copy_hold_the_figure_asked_for(http, text, heading, expected):
+    view = viewed(http, text)
+
+    figures = [float(line[heading]) for line in lines(view)]
+    parts = [[float(cell) for cell in list(line.values())[1:3]] for line in lines(view)]
+    assert figures == pytest.approx([expected(*each) for each in parts]) and len(figures) == 4
+    assert view["charts"][-1]["series"][0]["values"] == figures
+    at, headings = next((at, line) for at, line in enumerate(view["pasted"]) if heading in line)
+    assert [line[headings.index(heading)] for line in view["pasted"][at + 1 : at + 5]] == figures
+
+
+@pytest.mark.parametrize("text", ["spend by month in Q1 2026 vs Q1 2025", "spend by month in Q1 2026 and Q1 2025"])
+def test_two_periods_are_laid_over_each_other(http, text):
+    chart = viewed(http, text)["charts"][0]
+
+    assert sorted(chart["labels"][0].split(" / ")) == ["January 2025", "January 2026"] and len(chart["labels"]) == 3
+    assert {each["name"]: each["values"][0] for each in chart["series"]} == {"Q1 2026": 312_839, "Q1 2025": 212_161}
+
+
+def test_a_trend_of_more_rows_than_an_answer_holds_is_drawn_and_exported_whole(http):
+    view = viewed(http, "Daily spend by brand in 2025")
+
+    (chart,) = view["charts"]
+    assert (chart["labels"][-1], chart["note"], view["csv_note"]) == ("31 December 2025", "", "")
+    assert len(lines(view)) == 1_114 and sum(float(line["spend (EUR)"]) for line in lines(view)) == 3_091_816
+
+
+def test_what_is_not_drawn_is_said(http):
+    assert viewed(http, "spend in May as a pie chart")["chart_note"].endswith("it would have only one point.")
+    assert viewed(http, "spend in May")["chart_note"] == ""
+    (chart,) = viewed(http, "spend by month and campaign")["charts"]
+    assert len(chart["series"]) == 8 and chart["note"].startswith("The 8 largest of")

@@ -67,7 +67,7 @@ def test_ranked_months_are_bars_in_rank_order(acme):
 def test_a_cut_chart_says_so_and_the_csv_has_every_row(acme):
     long = answer({"by": ["brand"], "rows": {(f"B{n}",): n for n in range(1_000)}})
     (chart,) = charts_of(long, acme, TODAY)
-    assert len(chart.labels) == MAX_BARS and f"first {MAX_BARS} rows" in chart.title
+    assert len(chart.labels) == MAX_BARS and chart.note == f"The first {MAX_BARS} rows of 1,000 are drawn."
     assert len(to_csv(long, acme).splitlines()) == 1_001
 
 

@@ -42,3 +42,26 @@ def _convert(node: SyntaxTreeNode) -> list[Element | str]:
         return _children(node)
     numeric = node.attrs.get("style") == "text-align:right"
     return [Element(tag=node.tag, children=_children(node), numeric=numeric, start=node.attrs.get("start"))]
+
+
+def lines_of(block: Element | str) -> list[list[str]]:
+    """As plain text: a cell for each line, or for each of a table's cells."""
+    if isinstance(block, str):
+        return [[block]]
+    parts = [child for child in block.children if isinstance(child, Element)]
+    match block.tag:
+        case "tr":
+            return [[_text(cell) for cell in parts]]
+        case "table" | "thead" | "tbody" | "blockquote":
+            return [line for part in parts for line in lines_of(part)]
+        case "ol":
+            return [[f"{number}. {_text(item)}"] for number, item in enumerate(parts, block.start or 1)]
+        case "ul":
+            return [[f"• {_text(item)}"] for item in parts]
+    return [[line] for line in _text(block).splitlines()]
+
+
+def _text(part: Element | str) -> str:
+    if isinstance(part, str):
+        return part
+    return "\n" if part.tag == "br" else "".join(map(_text, part.children))

@@ -1,6 +1,7 @@
 // An answer: what was understood, its text and charts, the choices, and who answered.
 
 import { figure } from "./charts.js";
+import { understood } from "./chips.js";
 import { button, h, icon, link, listing } from "./dom.js";
 import { downloads, searchSuggestions } from "./files.js";
 
@@ -17,20 +18,22 @@ const CHECKS = {
   unchecked: "There was no evidence to check this answer's figures against.",
 };
 
-export function answerParts({ answer, body, charts, searched }, ask, api) {
+export function answerParts(view, ask, api) {
+  const { answer, body, charts, chart_note: chartNote, searched } = view;
   const status = STATUSES[answer.status];
   const blocks = body.map(node);
   // A chart belongs between the sentence and the table that it summarises.
   const table = body.findIndex((block) => block.tag === "table");
-  if (charts.length) blocks.splice(table < 0 ? 1 : table, 0, h("div", { class: "charts" }, charts.map(figure)));
-  const choices = answer.choices.map(({ label }) => button("button", () => ask(label), label));
+  const drawn = [charts.length > 0 && h("div", { class: "charts" }, charts.map(figure)), chartNote && h("p", { class: "fine" }, chartNote)];
+  blocks.splice(table < 0 ? 1 : table, 0, ...drawn);
+  const choices = answer.choices.map(({ label, plan }) => button("button", () => ask({ text: label, plan }), label));
   const sources = answer.sources.map(({ title, url }) => h("li", {}, link(url, {}, title)));
   return [
     status && h("p", { class: `status ${answer.status}` }, icon("alert"), status),
-    answer.understood && h("p", { class: "understood" }, h("b", {}, "Understood as "), answer.understood),
+    understood(view, ask, api),
     h("div", { class: "prose" }, blocks),
     searchSuggestions(searched),
-    downloads(answer.files, api),
+    ...downloads(answer.files, api),
     choices.length > 0 && h("div", { class: "choices", role: "group", "aria-label": "Choices" }, choices),
     sources.length > 0 && h("p", { class: "understood", "aria-hidden": "true" }, h("b", {}, "Sources")),
     sources.length > 0 && h("ol", { class: "sources", "aria-label": "Sources" }, sources),

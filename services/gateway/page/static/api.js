@@ -23,8 +23,16 @@ export class Api {
 
   view = (id) => this.#json(`page/answers/${id}`);
 
-  ask = ({ id, conversation, text, files }) =>
-    this.#post("v1/questions", { id, conversation, text, attachments: files?.map((file) => file.id) });
+  catalog = (words) => this.#json(`v1/catalog?${new URLSearchParams({ q: words })}`);
+
+  changes = async (wanted) => (await this.#post("page/changes", wanted)).json();
+
+  csv = async (plan) => (await this.#post("page/csv", { plan })).json();
+
+  ask = ({ id, conversation, text, plan, context, files }) => {
+    const asked = plan ? { plan } : { text, context };
+    return this.#post("v1/questions", { id, conversation, ...asked, attachments: files?.map((file) => file.id) });
+  };
 
   review = () => this.#json("page/review");
 

@@ -2,31 +2,37 @@
 
 import { Api } from "./api.js";
 import { sweep } from "./charts.js";
-import { announce, button, byId, h, icon, notify } from "./dom.js";
+import { Completion } from "./completion.js";
+import { button, byId, h, notify } from "./dom.js";
 import { Tray } from "./files.js";
+import { showHistory, summary } from "./history.js";
 import { Store } from "./store.js";
-import { TurnView } from "./turn.js";
+import { contextOf, TurnView } from "./turn.js";
 
 const box = byId("question");
 const tray = new Tray();
+const completion = new Completion(box, (words) => api.catalog(words));
+/** What she had typed and attached in each conversation that she left. */
+const drafts = new Map();
 const newId = (kind) => `${kind}-${[...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("")}`;
 
 let api, store, user;
-/** The conversation on the page: its id, its turns, what ends their waiting, and the questions on their way out. */
+/** The conversation on the page: its id and user, its turns, what ends their waiting, and the queue of open ones. */
 let current;
 
 async function signIn(demoUser) {
+  const session = await new Api(demoUser).session();
   api = new Api(demoUser);
-  const session = await api.session();
   store = new Store(session);
   tray.open(api, session.takes_attachments);
   user = session.caller.user;
+  byId("find").value = "";
   document.title = `Postroom · ${session.company}`;
   byId("company").textContent = session.company;
   byId("who").replaceChildren(who(session));
   byId("to-review").hidden = !session.caller.team;
   byId("to-review").search = session.demo_users.length ? new URLSearchParams({ user }) : "";
-  const suggestions = session.suggestions.map((text) => h("li", {}, button("suggestion", () => ask(text), text)));
+  const suggestions = session.suggestions.map((text) => h("li", {}, button("suggestion", () => ask({ text }), text)));
   byId("suggestions").replaceChildren(...suggestions);
   const before = history.state;
   await open(before?.user === user ? before.conversation : (await store.conversations())[0]?.id);
@@ -37,7 +43,10 @@ function who({ caller, demo_users: users }) {
   const named = ({ user, team }) => `${user} · ${team ?? "no team"}`;
   if (users.length < 2) return h("span", {}, named(caller));
   const change = async ({ target }) => {
-    await signIn(target.value).catch(({ message }) => notify(message));
+    await signIn(target.value).catch(({ message }) => {
+      target.value = caller.user;
+      notify(message);
+    });
     byId("who").querySelector("select").focus();
   };
   const options = users.map((each) => h("option", { value: each.user, selected: each.user === caller.user }, named(each)));
@@ -46,47 +55,77 @@ function who({ caller, demo_users: users }) {
 
 async function open(id = newId("c")) {
   current?.leaving.abort();
-  const opened = (current = { id, views: [], leaving: new AbortController(), sending: Promise.resolve() });
-  // The tab's own history entry is what a reload keeps.
-  history.replaceState({ user, conversation: id }, "");
+  putDraftAside();
+  const opened = (current = { id, user, views: [], leaving: new AbortController(), queue: Promise.resolve() });
+  keepPlace();
   const turns = await store.turns(id);
   if (current !== opened) return;
   byId("turns").replaceChildren();
   sweep();
   turns.forEach(add);
+  restoreDraft();
   refresh();
   current.views.at(-1)?.element.scrollIntoView();
   await listConversations();
 }
 
+/** A conversation with no turns is not in the list, so all of a user's share one draft. */
+const draftKey = () => JSON.stringify([current.user, current.views.length ? current.id : null]);
+
+function putDraftAside() {
+  const draft = { text: box.value, files: tray.swap() };
+  if (current && (draft.text || draft.files.length)) drafts.set(draftKey(), draft);
+  box.value = "";
+}
+
+function restoreDraft() {
+  const draft = drafts.get(draftKey());
+  drafts.delete(draftKey());
+  box.value ||= draft?.text ?? "";
+  tray.swap(draft?.files);
+}
+
+/** The tab's own history entry is what a reload keeps. A link within the page makes a new one. */
+function keepPlace() {
+  if (current) history.replaceState({ user: current.user, conversation: current.id }, "");
+}
+
 function add(turn) {
-  const view = new TurnView(turn, { api, store, ask, signal: current.leaving.signal });
-  current.views.push(view);
+  const conversation = current;
+  const view = new TurnView(turn, { api, store, ask, signal: conversation.leaving.signal });
+  const before = conversation.views.map((each) => each.turn);
+  conversation.views.push(view);
   byId("turns").append(view.element);
-  if (!turn.view) {
-    // One at a time, so that a follow-up never overtakes the question it follows.
-    current.sending = current.sending.then(() => view.send());
-    current.sending.then(() => view.receive()).then(refresh);
+  if (view.isOpen) {
+    // One at a time, so that a follow-up has the plan that it follows.
+    conversation.queue = conversation.queue.then(async () => {
+      await view.answer(contextOf(before));
+      if (conversation === current) await changed();
+    });
   }
   return view;
 }
 
-async function ask(text, files = []) {
-  const turn = { id: newId("q"), conversation: current.id, text, files, at: Date.now() };
-  const title = current.views[0]?.turn.text ?? text;
-  const saved = Promise.all([store.saveTurn(turn), store.saveConversation({ id: current.id, title, at: turn.at })]);
+async function ask({ text, plan, files = [] }) {
+  const turn = { id: newId("q"), conversation: current.id, text, plan, files, at: Date.now() };
+  const saved = store.saveTurn(turn);
   const { element } = add(turn);
-  refresh();
+  const listed = changed();
   element.scrollIntoView();
   focusBox();
-  await saved;
+  await Promise.all([saved, listed]);
+}
+
+async function changed() {
+  refresh();
+  await store.saveConversation(summary(current.id, current.views.map(({ turn }) => turn)));
   await listConversations();
 }
 
 /** Only the last answer can be explained, and only the last turn's choices are still open. */
 function refresh() {
   const { views } = current;
-  const explained = views.findLast(({ turn }) => !turn.view || turn.view.answer.route || turn.text === "/reset");
+  const explained = views.findLast(({ isOpen, turn: { view } }) => isOpen || view?.answer.route || view?.answer.starts_over);
   for (const view of views) {
     const { queries = [], sources = [] } = view.turn.view?.answer ?? {};
     view.element.classList.toggle("explainable", view === explained && queries.length + sources.length > 0);
@@ -99,22 +138,16 @@ function refresh() {
 }
 
 async function listConversations() {
-  const items = (await store.conversations()).map(({ id, title }) => {
-    const forget = async () => {
-      if (!confirm(`Delete "${title}" from this browser?`)) return;
-      if (id === current.id) await open();
-      await store.forget(id);
-      await listConversations();
-      byId("new").focus();
-    };
-    return h(
-      "li",
-      {},
-      h("button", { type: "button", title, "aria-current": `${id === current.id}`, click: () => go(id) }, title),
-      h("button", { type: "button", class: "quiet", "aria-label": `Delete ${title}`, click: forget }, icon("cross")),
-    );
-  });
-  byId("conversations").replaceChildren(...items);
+  const forget = async (id, title) => {
+    if (!confirm(`Delete "${title}" from this browser?`)) return;
+    if (id === current.id) await open();
+    await store.forget(id);
+    await listConversations();
+    byId("new").focus();
+  };
+  const listed = store;
+  const conversations = await listed.conversations();
+  if (listed === store) showHistory(conversations, current.id, { open: go, forget });
 }
 
 async function go(id) {
@@ -128,18 +161,23 @@ function focusBox() {
   if (!matchMedia("(pointer: coarse)").matches) box.focus();
 }
 
+addEventListener("hashchange", keepPlace);
+byId("find").addEventListener("input", listConversations);
 byId("new").addEventListener("click", () => go());
-byId("tour").addEventListener("click", ({ target }) => ask(target.textContent));
+byId("tour").addEventListener("click", ({ target }) => ask({ text: target.textContent }));
 byId("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (tray.isUploading) return announce("Wait for the upload to finish.");
+  if (tray.isUploading) return tray.remark.say("Wait for the upload to finish.");
   const text = box.value.trim();
   box.value = "";
-  if (text) ask(text, tray.take());
+  completion.close();
+  if (text) ask({ text, files: tray.swap() });
 });
 box.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
-  if (event.key === "Enter" && !event.shiftKey) {
+  if (completion.takes(event)) {
+    event.preventDefault();
+  } else if (event.key === "Enter" && !event.shiftKey) {
     event.preventDefault();
     byId("composer").requestSubmit();
   } else if (event.key === "ArrowUp" && !box.value && current.views.length) {

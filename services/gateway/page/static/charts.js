@@ -16,7 +16,7 @@ export function figure(stored) {
   const bars = chart.labels.length * (14 + 14 * (chart.form === "stacked bar" ? 1 : chart.series.length));
   frame.style.height = `${(liesFlat(chart) ? bars + 36 : 210) + (chart.series.length > 1 ? 36 : 0)}px`;
   import("./vendor/chart.umd.min.js").then(() => draw(canvas, chart));
-  const unit = ["percent", "count", "ratio", ""].includes(chart.unit) ? "" : ` (${chart.unit})`;
+  const unit = ["percent", "percentage points", "count", "ratio", ""].includes(chart.unit) ? "" : ` (${chart.unit})`;
   const note = [
     chart.unfinished && "The last period is not over.",
     floorOf(chart) && "The axis does not start at zero.",
@@ -70,7 +70,7 @@ function draw(canvas, chart) {
   Object.assign(Chart.defaults, { color: colour("muted"), locale: "en", animation: false, maintainAspectRatio: false });
   Chart.defaults.font.family = style.fontFamily;
 
-  const percent = chart.unit === "percent" ? { style: "percent" } : {};
+  const percent = ["percent", "percentage points"].includes(chart.unit) ? { style: "percent" } : {};
   const ticks = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6, ...percent });
   const figures = {
     // An amount is seen against zero. A rate's movement would vanish there.

@@ -40,3 +40,35 @@ export function notify(text) {
 }
 
 export const listing = (words) => new Intl.ListFormat("en-GB").format(words);
+
+/** A line beside a control, which says how its use went. */
+export class Remark {
+  element = h("p", { class: "remark" });
+
+  say = (text, isProblem = false) => {
+    this.element.textContent = text;
+    this.element.classList.toggle("problem", isProblem);
+    if (text) announce(text);
+  };
+
+  fail = ({ message }) => {
+    this.say(message, true);
+    this.element.scrollIntoView({ block: "nearest" });
+  };
+}
+
+/** Of calls that overlap, only the last one's result is used. */
+export function latest(load, use) {
+  let calls = 0;
+  return async (wanted) => {
+    const call = ++calls;
+    const result = await load(wanted);
+    if (call === calls) use(result);
+  };
+}
+
+export function save(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,6 +1,6 @@
 // What paths add to the page: attachments, drafted documents, and Google's search suggestions.
 
-import { button, byId, h, icon, notify } from "./dom.js";
+import { button, byId, h, icon, Remark, save } from "./dom.js";
 
 const MOST_FILES = 5;
 const MOST_MB = 10;
@@ -8,59 +8,65 @@ const MOST_MB = 10;
 /** The files that will go with the next question. Each is uploaded as soon as it is chosen. */
 export class Tray {
   #items = [];
+  remark = new Remark();
 
   constructor() {
+    byId("tray").before(this.remark.element);
     const picker = byId("picker");
     byId("attach").addEventListener("click", () => picker.click());
     picker.addEventListener("change", () => {
+      this.remark.say("");
       [...picker.files].forEach((file) => this.#add(file));
       picker.value = "";
     });
   }
 
-  /** An upload is its user's own, so a new sign-in starts empty. */
   open(api, isOffered) {
     this.api = api;
     byId("attach").hidden = !isOffered;
-    this.take();
   }
 
   get isUploading() {
     return this.#items.some(({ id }) => !id);
   }
 
-  take() {
+  /** Gives its files, and holds these in their place. */
+  swap(items = []) {
     const taken = this.#items;
-    this.#show([]);
+    this.#items = items;
+    this.remark.say("");
+    this.#show();
     return taken;
   }
 
+  /** The list is changed in place, since she may leave it in a draft while a file is on its way. */
   async #add(file) {
-    if (this.#items.length >= MOST_FILES) return notify(`A question takes ${MOST_FILES} attachments at most.`);
-    if (file.size > MOST_MB * 2 ** 20) return notify(`${file.name} is larger than ${MOST_MB} MB, the limit for one file.`);
-    const item = { name: file.name };
-    notify("");
-    this.#show([...this.#items, item]);
+    const [items, item] = [this.#items, { name: file.name }];
     try {
+      if (items.length >= MOST_FILES) throw new Error(`A question takes ${MOST_FILES} attachments at most.`);
+      if (file.size > MOST_MB * 2 ** 20) throw new Error(`${file.name} is larger than ${MOST_MB} MB, the limit for one file.`);
+      items.push(item);
+      this.#show();
       item.id = (await this.api.upload(file)).id;
-      this.#show(this.#items);
-    } catch ({ message }) {
-      notify(message);
-      this.#remove(item);
+      this.#show();
+    } catch (problem) {
+      this.remark.fail(problem);
+      this.#remove(items, item);
     }
   }
 
-  #remove(item) {
-    this.#show(this.#items.filter((other) => other !== item));
+  #remove(items, item) {
+    if (items.includes(item)) items.splice(items.indexOf(item), 1);
+    this.#show();
   }
 
-  #show(items) {
-    this.#items = items;
+  #show() {
     const chip = (item) => {
-      const remove = { type: "button", class: "quiet", "aria-label": `Remove ${item.name}`, click: () => this.#remove(item) };
+      const click = () => this.#remove(this.#items, item);
+      const remove = { type: "button", class: "quiet", "aria-label": `Remove ${item.name}`, click };
       return h("li", {}, item.id ? item.name : `Uploading ${item.name}…`, h("button", remove, icon("cross")));
     };
-    byId("tray").replaceChildren(...items.map(chip));
+    byId("tray").replaceChildren(...this.#items.map(chip));
   }
 }
 
@@ -69,13 +75,14 @@ export const attached = (files = []) =>
 
 /** Fetched and not linked, since a link would not carry the caller's identity. */
 export function downloads(files, api) {
-  const save = async ({ id, name }) => {
-    const href = URL.createObjectURL(await api.download(id));
-    h("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  if (!files.length) return [];
+  const remark = new Remark();
+  const download = async ({ id, name }) => {
+    remark.say("");
+    save(await api.download(id), name);
   };
-  const each = (file) => button("button", () => save(file).catch(({ message }) => notify(message)), icon("download"), file.name);
-  return files.length > 0 && h("div", { class: "choices", role: "group", "aria-label": "Files" }, files.map(each));
+  const each = (file) => button("button", () => download(file).catch(remark.fail), icon("download"), file.name);
+  return [h("div", { class: "choices", role: "group", "aria-label": "Files" }, files.map(each)), remark.element];
 }
 
 /** In a shadow root, so that Google's styles and the page's leave each other alone. */

@@ -15,43 +15,56 @@ export class TurnView {
     const question = h("h2", { class: "question", dir: "auto" }, turn.text);
     this.element = h("article", { class: "turn" }, question, attached(turn.files), this.reply);
     if (turn.view) this.#showAnswer();
-    else this.#showProgress([]);
+    else if (turn.refusal) this.#showRefusal(turn.refusal);
+    else this.#show(steps([], "Waiting its turn"));
   }
 
-  /** Sending again is safe, since the id makes it the same question. */
-  async send() {
-    if (this.turn.accepted) return;
-    await this.#persist(async () => {
-      await this.api.ask(this.turn);
-      await this.#save({ accepted: true });
-    });
+  get isOpen() {
+    return !this.turn.view && !this.turn.refusal;
   }
 
-  async receive() {
-    if (!this.turn.accepted) return;
-    await this.#persist(async () => {
-      const notes = [];
-      const onProgress = (note) => {
-        notes.push(note);
-        this.#showProgress(notes);
-      };
-      await this.api.follow(this.turn.id, onProgress, this.signal);
-      await this.#save({ view: await this.api.view(this.turn.id) });
-      this.#showAnswer();
-      announce(this.reply.querySelector(".prose > *")?.textContent ?? "Answered.");
-    });
-  }
-
-  async #persist(attempt) {
+  /** `context` is the plan that it follows on from. Every attempt sends the same, so that it is one question. */
+  async answer(context) {
+    if (!this.signal.aborted) this.#showProgress([]);
+    if (!("context" in this.turn) && !this.turn.accepted) await this.#save({ context });
     for (let wait = 500; !this.signal.aborted; wait = Math.min(wait * 2, 5000)) {
       try {
-        return await attempt();
+        await this.#send();
+        return await this.#receive();
       } catch (problem) {
-        if (!problem.isPassing) return this.#showProblem(problem);
-        this.#show(steps([], `${problem.message} Trying again`));
+        if (this.signal.aborted) return;
+        const wasLost = problem.status === 404 && this.turn.accepted;
+        if (!wasLost && !problem.isPassing) return this.#refused(problem);
+        if (wasLost) await this.#save({ accepted: false });
+        this.#show(steps([], `${wasLost ? "The server lost this question." : problem.message} Trying again`));
         await pause(wait);
       }
     }
+  }
+
+  async #send() {
+    if (this.turn.accepted) return;
+    await this.api.ask(this.turn);
+    await this.#save({ accepted: true });
+  }
+
+  async #receive() {
+    const notes = [];
+    const onProgress = (note) => {
+      notes.push(note);
+      this.#showProgress(notes);
+    };
+    await this.api.follow(this.turn.id, onProgress, this.signal);
+    await this.#save({ view: await this.api.view(this.turn.id) });
+    this.#showAnswer();
+    announce(this.reply.querySelector(".prose > *")?.textContent ?? "Answered.");
+  }
+
+  /** It is stored, or a reload would send it behind the turns that came after it. Signing in again mends a 401. */
+  async #refused({ status, message }) {
+    this.#showRefusal(message);
+    announce(message);
+    if (status !== 401) await this.#save({ refusal: message });
   }
 
   async #save(changes) {
@@ -83,26 +96,32 @@ export class TurnView {
       await this.api.rate(this.turn.id, rating, comment);
       await this.#save({ rating });
     };
-    const { status } = this.turn.view.answer;
+    const { answer } = this.turn.view;
     this.#show(
       ...answerParts(this.turn.view, this.ask, this.api),
-      status === "failed" && this.#askAgain(),
-      ...actions(this.turn, { ask: this.ask, rate }),
+      (answer.status === "failed" || refusedItsContext(answer)) && this.#askAgain(),
+      ...actions(this.turn, { api: this.api, ask: this.ask, rate }),
     );
   }
 
-  #showProblem(problem) {
-    const text = problem.status === 404 ? "The server no longer has this question." : problem.message;
+  #showRefusal(text) {
     this.#show(h("p", { class: "status failed" }, icon("alert"), "Not answered"), h("p", {}, text), this.#askAgain());
-    announce(text);
-    // A reload must not send a refused question behind the turns that came after it.
-    if (problem.status !== 401) this.#save({ accepted: true });
   }
 
   #askAgain() {
-    return h("div", { class: "choices" }, button("button", () => this.ask(this.turn.text, this.turn.files), "Ask again"));
+    const { text, plan, files } = this.turn;
+    return h("div", { class: "choices" }, button("button", () => this.ask({ text, plan, files }), "Ask again"));
   }
 }
+
+/** The plan that the next question follows on from, should the server have forgotten these turns. */
+export function contextOf(turns) {
+  const answers = turns.map(({ view }) => view?.answer).filter(Boolean);
+  const isFromAPath = ({ status }) => ["answered", "partial", "escalated"].includes(status);
+  return answers.findLast((each) => each.plan || each.starts_over || refusedItsContext(each) || isFromAPath(each))?.plan;
+}
+
+const refusedItsContext = ({ missing }) => missing.some(({ what }) => what === "context");
 
 function steps(done, doing) {
   const finished = done.map((text) => h("li", {}, icon("check"), text));
