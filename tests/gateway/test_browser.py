@@ -304,7 +304,7 @@ def test_follow_ups_choices_and_open_questions_survive_restarts(visit, acme):
 
 def test_a_csv_has_the_rows_that_the_answer_could_not_hold(visit, http):
     page = visit(http)
-    turn = ask(page, "spend by day, campaign and region, highest first")
+    turn = ask(page, "days and brands with spend over 100")
     total = int(re.search(r"Showing 20 of ([\d,]+) rows", turn.inner_text())[1].replace(",", ""))
     assert len({tuple(row) for row in downloaded(page, turn)[1:]}) == total > 1_000
     turn.get_by_role("button", name="Copy").click()

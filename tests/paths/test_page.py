@@ -21,15 +21,20 @@ def test_attach_download_and_search(visit, http, server):  # noqa: F811
             page.get_by_role("button", name="Attach").click()
         picking.value.set_files({"name": name, "mimeType": "application/pdf", "buffer": data})
         if data != PDF:
-            expect(page.get_by_role("alert")).to_contain_text("notes.pdf is not a PDF")
+            expect(page.locator("#composer .problem")).to_contain_text("notes.pdf is not a PDF")
+            expect(page.locator("#composer .problem")).to_be_in_viewport()
     page.locator("#picker").set_input_files({"name": "order.csv", "mimeType": "text/csv", "buffer": b"flour,12"})
     expect(page.locator("#tray li")).to_have_text(["<b>flour.pdf", "order.csv"])
     expect(ask(page, "What is this paper?").get_by_label("Attachments")).to_contain_text("<b>flour.pdf")
     assert "flour,12" in server.requests[1].content
     assert attached(server.requests[1]) == [("application/pdf", PDF)]
 
+    memo = ask(page, "Write the memo")
+    page.route("**/v1/files/*", lambda route: route.abort(), times=1)
+    memo.get_by_role("button", name="Café-memo.docx").click()
+    expect(memo.locator(".problem")).to_have_text("The server cannot be reached.")
     with page.expect_download() as saving:
-        ask(page, "Write the memo").get_by_role("button", name="Café-memo.docx").click()
+        memo.get_by_role("button", name="Café-memo.docx").click()
     assert "EUR 2,055" in text_of("docx", saving.value.path().read_bytes())
 
     server.script("Not JSON.", chooses("web"), role="extract")

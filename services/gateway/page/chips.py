@@ -104,10 +104,11 @@ class BreakdownChip:
             match node:
                 case All():
                     return All(edited(node.axes))
-                case Share() if self.axis in node.across:
-                    return rewritten(replace(node, across=edited(node.across)), rule)
+                case Share():
+                    return replace(node, of=rewritten(node.of, rule), across=edited(node.across))
                 case Top(per=self.axis):
-                    return rewritten(replace(node, per=next(iter(instead), None)), rule)
+                    rows, by = rewritten((node.rows, node.by), rule)
+                    return replace(node, rows=rows, by=by, per=next(iter(instead), None))
                 case Scope():  # The rows that pick its names are no breakdown.
                     return node
             return None

@@ -76,7 +76,8 @@ class Editor:
 
     def changes(self, chip: Chip, catalog: VisibleCatalog, search: str, period: Period | None) -> Iterator[Edit]:
         """The catalog's values are already searched. `period` is one that she typed, in place of those offered."""
-        present = chips_of(self.plan)
+        # A period may take the place of the one that it is compared with, which then moves too.
+        present = [chip] if isinstance(chip, PeriodChip) else chips_of(self.plan)
         words = [] if isinstance(chip, NameChip) else fold(search).split()
         edits = (
             self._edit(self._choice(other), plan)
