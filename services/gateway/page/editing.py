@@ -134,6 +134,8 @@ class Editor:
                 return f"by {self.registry.dimension_label(chip.axis)}"
 
     def _choice(self, chip: Chip) -> str:
+        if isinstance(chip, PeriodChip) and chip.period:
+            return period_name(chip.period, self.registry)
         return self._name(chip) if isinstance(chip, NameChip) else self._label(chip)
 
     def _name(self, chip: NameChip) -> str:

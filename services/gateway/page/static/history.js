@@ -22,7 +22,7 @@ export function showHistory(conversations, currentId, { open, forget }) {
     h(
       "li",
       {},
-      h("button", { type: "button", title, "aria-current": `${id === currentId}`, click: () => open(id) }, title),
+      h("button", { type: "button", title, "aria-current": `${id === currentId}`, click: () => open(id) }, h("span", {}, title)),
       h("time", { datetime: new Date(at).toISOString() }, TIMES.format(at)),
       h("button", { type: "button", class: "quiet", "aria-label": `Delete ${title}`, click: () => forget(id, title) }, icon("cross")),
     );
