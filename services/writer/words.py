@@ -15,6 +15,7 @@ from postroom.language.describe import (
     value_name,
 )
 from postroom.language.display import RATES, display, is_currency, listing, plural
+from postroom.language.display import capital as capital
 from postroom.plans.describe import join, name_of
 from postroom.plans.figures import Figure, Frame, Key, Series
 from postroom.plans.units import adds_up, is_distinct, is_level, unit_of
@@ -50,11 +51,6 @@ def one_line(text: str) -> str:
 def paragraph(text: str) -> str:
     """Escaped text that stays a paragraph, even if it opens with a name such as "# 1" or "1. FC"."""
     return _BLOCK_OPENING.sub(r"\1\\\2", text)
-
-
-def capital(text: str) -> str:
-    """A first word with a capital of its own, such as "eCPM", keeps its spelling."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
 def sentence(*words: str) -> str:

@@ -12,7 +12,7 @@ from typing import Literal, get_args
 
 from postroom.language.calendar import Calendar, add, bucket, unit_of_timeline
 from postroom.language.describe import describe_filters, period_name
-from postroom.language.display import display, listing
+from postroom.language.display import capital, display, listing
 from postroom.plans.describe import join, name_of
 from postroom.plans.figures import Frame
 from postroom.plans.timeline import buckets_between
@@ -229,8 +229,7 @@ class _Drawing:
             for name, row in drawn
         ]
         breakdown = listing([self.registry.dimension_label(axis) for axis in self._axes])
-        figure = column.figure.capitalize() if column.figure.islower() else column.figure
-        title = join(figure, breakdown and f"by {breakdown}")
+        title = join(capital(column.figure), breakdown and f"by {breakdown}")
         return Chart(kind=kind, form=form, title=title, unit=column.unit, labels=labels, series=series, note=note)
 
     def _as_wished(self, chart: Chart) -> Chart:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from postroom.language.calendar import DAY, EARLIEST, Calendar, Unit
 from postroom.language.describe import exact_period, period_name, value_name
+from postroom.language.display import capital
 from postroom.language.words import fold
 from postroom.plans.check import Unsound, check_from_caller, gap
 from postroom.plans.describe import describe, join
@@ -64,7 +65,7 @@ class Editor:
         measures = ", ".join(self._label(chip) for chip in chips if isinstance(chip, MeasureChip))
         axes = ", ".join(self.registry.dimension_label(chip.axis) for chip in chips if isinstance(chip, BreakdownChip))
         parts = [
-            join(measures[:1].upper() + measures[1:] if measures.islower() else measures, axes and f"by {axes}"),
+            join(capital(measures), axes and f"by {axes}"),
             ", ".join(self._name(chip) for chip in chips if isinstance(chip, NameChip)),
             ", ".join(
                 period_name(chip.period, self.registry)

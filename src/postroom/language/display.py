@@ -58,6 +58,11 @@ def _exact_decimals(size: float) -> int:
     return next(fits, _MOST_DECIMALS)
 
 
+def capital(text: str) -> str:
+    """A first word with a capital of its own, such as "eCPM", keeps its spelling."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
 def listing(words: list[str], conjunction: str = "and") -> str:
     """The words as "a, b and c"."""
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
