@@ -19,6 +19,8 @@ _UNROUTED = {
     "cannot": Route(label="cannot", reason="the question asks for something that no team's data gives"),
 }
 _ALL_ROWS: dict[str, object] = {"order": None, "limit": None, "per": None, "having": []}
+_FIGURES_IN_A_PAGE = 20_000
+"""So many fit in one record, even under long names."""
 
 
 def route_without_figures(reading: Reading) -> Routing:
@@ -99,7 +101,7 @@ def _requests(
             # One row more stands in for a row with no name, and another shows whether the last place is a tie.
             rows = {"limit": min(query.limit + 2, MAX_TASK_ROWS)}
         elif first_row is not None and query.by and table:
-            rows = {"limit": MAX_TASK_ROWS, "offset": first_row or None}
+            rows = {"limit": min(MAX_TASK_ROWS, _FIGURES_IN_A_PAGE // len(measures)), "offset": first_row or None}
         else:
             rows = {}
         asked = query.model_copy(update={"measures": measures, **rows})

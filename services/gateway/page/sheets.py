@@ -54,17 +54,22 @@ def lacks_part_of_a_trend(answer: Answer) -> bool:
 
 
 async def every_row(plan: PlanJson, caller: Caller, exchange: Exchange) -> list[Sheet]:
-    """Asks the plan again, a task's worth of rows at a time. Each question has the caller's own rights."""
+    """Asks the plan again, a page of rows at a time. Each question has the caller's own rights."""
     gathered: dict[object, _Gathered] = {}
-    for first_row in range(0, MAX_EXPORT_ROWS, MAX_TASK_ROWS):
+    first_row = 0
+    while first_row < MAX_EXPORT_ROWS:
         question = Question(id=f"rows-{uuid4().hex}", plan=plan, first_row=first_row)
         answer = await exchange.answer(await exchange.submit(caller, question), question.deadline_s + GRACE_S)
         if answer is None or not answer.sheets:
             raise HTTPException(502, f"The rows could not be fetched. {answer.text if answer else ''}".strip())
         for sheet in answer.sheets:
             gathered.setdefault(sheet.query.model_dump_json(exclude={"total_rows"}), _Gathered(sheet)).add(sheet)
-        if all((each.query.total_rows or 0) <= first_row + MAX_TASK_ROWS for each in answer.sheets):
+        unfinished = [
+            len(each.rows) for each in answer.sheets if first_row + len(each.rows) < (each.query.total_rows or 0)
+        ]
+        if not (step := min(unfinished, default=0)):
             break
+        first_row += step
     return [each.sheet() for each in gathered.values()]
 
 
