@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from postroom.plans.check import MAX_QUERIES, Unsound, check, gap
 from postroom.plans.lower import lower
 from postroom.schemas.axes import HOURS
-from postroom.schemas.plan import Plan, leaves_of
+from postroom.schemas.plan import Change, Plan, leaves_of
 from postroom.services.extract.grammar.chart import Chart, Match, TooManyReadings
 from postroom.services.extract.grammar.notation import english
 from postroom.services.extract.grammar.phrases import Cue, Hint, Rank, Ref, Term
@@ -82,7 +82,7 @@ class _Search:
             return
         try:
             for candidate in candidates_of(_phrases(parse, self._lattice), parse, self._context):
-                if all(_uncharted(candidate) != _uncharted(other) for other in self._candidates):
+                if all(_figures_asked(candidate) != _figures_asked(other) for other in self._candidates):
                     self._candidates.append(candidate)
         except (Doubt, Unfit) as stop:
             if not str(stop):
@@ -140,8 +140,12 @@ def _phrases(parse: Match, lattice: Lattice) -> Phrases:
     return (*parse.values, Cue("fragment")) if is_a_fragment else parse.values
 
 
-def _uncharted(candidate: Candidate) -> Plan:
-    return tuple(replace(show, chart=None) for show in candidate.meaning.plan)
+def _figures_asked(candidate: Candidate) -> Plan:
+    """A chart, or a yes or no about a comparison that is shown anyway, makes no other reading."""
+    return tuple(
+        replace(show, chart=None, whether=None if isinstance(show.columns[0], Change) else show.whether)
+        for show in candidate.meaning.plan
+    )
 
 
 def candidates_of(phrases: Phrases, parse: Match, context: Context) -> list[Candidate]:

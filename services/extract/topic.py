@@ -82,9 +82,9 @@ def may_be_about_the_data(lattice: Lattice, *, in_conversation: bool) -> bool:
         return False
     is_ours = not {"we", "our", "weve", "us"}.isdisjoint(words)
     names = sum(not token.cost for token in lattice.outline(*NAMES))
-    clues = len(lattice.outline("PERIOD", "HINT", "NUMBER", "CALENDAR", "TOTAL", "DAY", *_SHAPES))
+    clues = len(lattice.outline("PERIOD", "HINT", "NUMBER", "CALENDAR", "TOTAL", "DAY", "MONEY", *_SHAPES))
     follows = in_conversation and (lattice.has("POINTER") or not _LOOKS_BACK.isdisjoint(words) or len(words) < 4)
-    weight = 2 * (names + is_ours + follows) + min(clues, 2) + lattice.has("PERIOD")
+    weight = 2 * (names + is_ours) + 3 * follows + min(clues, 2) + lattice.has("PERIOD")
     return weight >= 2 + 2 * _is_personal(words) + len(lattice.untouched(*AROUND))
 
 

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 
-from postroom.schemas.axes import TIMELINES
+from postroom.schemas.axes import TIMELINES, RecordAxis
 from postroom.schemas.plan import All, Along, Change, Field, Measure, Names, Over, Show, layers_of, leaves_of, walk
 from postroom.services.extract.grammar.phrases import (
     Against,
+    Attribute,
     Bound,
     Cue,
     Earlier,
     Group,
+    Hint,
     Move,
     Named,
     Rank,
@@ -39,7 +41,8 @@ def unfolded(show: Show) -> tuple[Show, str]:
 def completed(clause: Clause, show: Show, last_summary: str, vocabulary: Vocabulary) -> Clause:
     """With the phrases that the follow-up leaves unsaid."""
     clause = _for_each_row(clause, show)
-    clause = _beside_the_last_name(clause, show)
+    clause = _beside_the_last_name(_all_that_moved(clause), show)
+    clause = _counting_the_records(clause, show)
     clause = _as_a_part_of(clause, show, vocabulary)
     return _still_counting(clause, show) if last_summary == "count" else clause
 
@@ -54,6 +57,25 @@ def _for_each_row(clause: Clause, show: Show) -> Clause:
     summed = [axis for each in walk(show) if isinstance(each, All) for axis in each.axes]
     axes = [*show.axes, *listed, *summed]
     return clause.plus(Group(axes[0], role="each")) if axes else clause
+
+
+def _all_that_moved(clause: Clause) -> Clause:
+    """The answer to "which of them fell?" is all that did, and not the one that fell most."""
+    move, which = clause.first(Move), Group("one", role="which")
+    is_of_several = any(ref.is_plural for ref in clause.all(Ref)) and not clause.has(Rank)
+    return (
+        clause.swapped(which, replace(which, is_plural=True))
+        if is_of_several and move and not move.is_comparative
+        else clause
+    )
+
+
+def _counting_the_records(clause: Clause, show: Show) -> Clause:
+    """After a list of single records, "count them" is of the records, and not of the field that was shown."""
+    records = [axis for axis in map(RecordAxis.named, show.axes) if axis and not axis.field]
+    if not (records and clause.cues("count")) or clause.has(Term, Hint):
+        return clause
+    return clause.plus(Term(Attribute(records[0].table), is_plural=True))
 
 
 def _beside_the_last_name(clause: Clause, show: Show) -> Clause:

@@ -5,11 +5,20 @@ from dataclasses import replace
 from postroom.plans.units import adds_up
 from postroom.schemas.plan import Along, Arith, Field, Measure, Plan, rewritten
 from postroom.services.extract.meaning.clause import Context
+from postroom.services.extract.proposals.conversation import Conversation
 from postroom.services.extract.proposals.parts import Part, parts_of
 
 
-def agree(one: Plan, other: Plan, context: Context) -> bool:
+def agree(one: Plan, other: Plan, conversation: Conversation, context: Context) -> bool:
     ours, theirs = (parts_of(_plain(each, context), context) for each in (one, other))
+    if any(map(conversation.picks_rows, ours)) != any(map(conversation.picks_rows, theirs)):
+        # One names the last answer's rows, and the other picks them again as the last plan did.
+        last = parts_of(_plain(context.last, context), context)
+        picking = {part.senses for part in last if part.kind not in ("name", "period")}
+        ours, theirs = (
+            [part for part in parts if part.senses not in picking and not conversation.picks_rows(part)]
+            for parts in (ours, theirs)
+        )
     return _covers(ours, theirs) and _covers(theirs, ours)
 
 

@@ -12,6 +12,7 @@ from postroom.services.extract.proposals.grounds import ground_of
 from postroom.services.extract.proposals.losses import Losses
 from postroom.services.extract.proposals.parts import SUBJECTS, Part
 from postroom.services.extract.proposals.prompt import Quote
+from postroom.services.extract.proposals.wording import preamble
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Audit:
     """Her words, to what they were taken to mean, wherever code alone would not have been sure."""
     carried: list[str] = field(default_factory=list)
     """What it took from the conversation."""
+    remarks: list[str] = field(default_factory=list)
+    """What she said before the question, if the plan leaves some of it out."""
 
 
 def audit(plan: Plan, quotes: Sequence[Quote], lattice: Lattice, context: Context) -> Audit:
@@ -31,7 +34,7 @@ def audit(plan: Plan, quotes: Sequence[Quote], lattice: Lattice, context: Contex
     evidence, found = Evidence(plan, lattice, context), Audit()
     grounds = {part: ground_of(part, quotes, evidence) for part in evidence.parts}
     for part, ground in grounds.items():
-        if ground.source == "quote" or (ground.source == "guess" and not part.is_free):
+        if ground.source == "quote" or (ground.source == "guess" and not part.is_free and part.kind != "axis"):
             found.taken.setdefault(evidence.typed(ground.places), part)
         elif ground.source in ("unconfirmed", "none") and not part.is_free:
             is_a_fault = ground.source == "none" and part.kind in ("name", "number")
@@ -41,7 +44,10 @@ def audit(plan: Plan, quotes: Sequence[Quote], lattice: Lattice, context: Contex
     for mention in losses.certain():
         is_in_a_remark = any(each.holds(mention.token) for each in lattice.of("REMARK"))
         (found.doubts if is_in_a_remark else found.faults).append(f'lost "{evidence.typed(mention.places)}"')
-    found.doubts.extend(f'left out "{evidence.typed([at])}"' for at in losses.words())
+    aside, left_out = preamble(lattice), losses.words()
+    if any(at in aside for at in left_out):
+        found.remarks.append(evidence.typed(aside[:-1]))
+    found.doubts.extend(f'left out "{evidence.typed([at])}"' for at in left_out if at not in aside)
 
     carried = [part for part, ground in grounds.items() if ground.source == "conversation"]
     found.carried.extend(dict.fromkeys(part.label for part in carried if part.kind in SUBJECTS))

@@ -30,6 +30,7 @@ class Conversation:
         self._parts = parts_of(last, context)
         self._senses = frozenset[Sense]().union(*(part.senses for part in self._parts))
         self._points = not _POINTING.isdisjoint(words)
+        self._speaks_of_the_rest = not {"other", "others", "rest", "else", "remaining"}.isdisjoint(words)
         self._may_look_back = (
             self._points
             or context.is_scene
@@ -44,7 +45,13 @@ class Conversation:
     def holds(self, part: Part) -> bool:
         """After "revenue for Globex", the axis of customers is at hand too."""
         is_at_hand = part.kind == "axis" and any(sense[:2] == ("kept", part.key) for sense in self._senses)
-        return bool(part.senses & self._senses) or is_at_hand or bool(self._places([part]))
+        others = (("kept", *sense[1:]) for sense in part.senses if sense[0] == "dropped")
+        is_the_rest = self._speaks_of_the_rest and not self._senses.isdisjoint(others)
+        return bool(part.senses & self._senses) or is_the_rest or is_at_hand or bool(self._places([part]))
+
+    def picks_rows(self, part: Part) -> bool:
+        """Whether it names a row of the last answer that the last plan did not name."""
+        return not part.senses & self._senses and bool(self._places([part]))
 
     def _places(self, parts: Sequence[Part]) -> set[int]:
         """In the last answer, counted from 1, the first row that each of these parts names."""
@@ -71,7 +78,7 @@ class Conversation:
         scope = [part for part in carried if part.kind in ("name", "period") and not part.is_free]
         if scope and not self._may_look_back and self._lattice.has("VALUE", "PERIOD"):
             yield "a question that stands alone took the last one's scope"
-        picked = self._places([part for part in carried if not part.senses & self._senses])
+        picked = self._places(list(filter(self.picks_rows, carried)))
         if picked and picked != (self._asked_places(mentions) or set(range(1, len(picked) + 1))):
             yield "it picked other rows of the last answer"
         follows = scope or self._points or any(part.kind == "measure" for part in carried)

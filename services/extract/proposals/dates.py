@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from postroom.language.calendar import DAY, EARLIEST, Calendar, Unit, lasting, overlap
+from postroom.language.calendar import DAY, EARLIEST, Calendar, Unit, days_in, lasting, overlap
 from postroom.schemas.plan import Change, Plan, Show, leaves_of, rewritten, substituted, walk
 from postroom.schemas.query import Period
 from postroom.services.extract.grammar.phrases import Amount, Earlier, Span
@@ -51,6 +51,11 @@ class Dates:
                 )
             case "earlier", (Earlier() as earlier,):
                 yield from self._earlier(earlier, self._anchors or self.implied_by(token))
+            case "word", _ if self._lattice.word(token.start) == "before":  # "The August before", "the 30 before".
+                is_named = any(each.end == token.start for each in self._spans)
+                yield from self._earlier(Earlier("year", is_same=True) if is_named else Earlier(), self._anchors)
+            case "NUMBER", (Amount(value=count),) if self._lattice.word(token.end) == "before":
+                yield from (each for each in self._earlier(Earlier(), self._last) if days_in(each) == count)
             case "STEP", (str(unit),):
                 yield from self._earlier(Earlier(cast(Unit, unit), is_same=True), self._anchors)
             case "CALENDAR", (str(unit),):  # "The full year", "that month".
@@ -81,7 +86,9 @@ class Dates:
                 yield periods.baseline(anchor, None, span, self._context)
             gaps = (anchor.start.year - year.start.year for year in periods.whole_years(period, calendar))
             yield from (periods.a_year_before(anchor, self._context, gap) for gap in gaps if gap)
-        if period.start == EARLIEST:  # A level "at the end of May" is that of May, and of its last day.
+        if period.start == EARLIEST:
+            # "Extend it through May" keeps the start. A level "at the end of May" is that of May, and of its last day.
+            yield from (Period(start=each.start, end=period.end) for each in self._last)
             yield from (calendar.around(unit, period.end - DAY) for unit in ("day", "month"))
         if span.since:  # "Has it grown since March?" sets the last complete month against March.
             yield span.since

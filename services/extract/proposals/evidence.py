@@ -43,7 +43,7 @@ class Evidence:
     def heeds(self, mention: Mention) -> bool:
         token, shared = mention.token, mention.senses & self.senses
         if token.kind == "HINT":
-            return False
+            return not shared and self.conversation.heeds(mention, self.parts)
         if token.kind == "NOUN" and wording.is_among_measures(token, self.lattice):
             shared = frozenset(each for each in shared if each[0] != "table")
         if token.kind in ("DIMENSION", "LABEL") and wording.asks_for_rows(token.start, self.lattice):

@@ -44,7 +44,7 @@ def ground_of(part: Part, quotes: Sequence[Quote], evidence: Evidence) -> Ground
 
 def _is_a_guess(mention: Mention, lattice: Lattice) -> bool:
     token = mention.token
-    if token.notes or token.kind in ("HINT", "LABEL"):
+    if token.notes or token.kind in ("HINT", "LABEL", "ASKS_FOR"):
         return True
     rivals = {each.values for each in lattice.of(token.kind) if each.holds(token) and not each.cost}
     return token.kind in ("VALUE", "MEASURE", "FIELD", "DIMENSION") and rivals != {token.values}

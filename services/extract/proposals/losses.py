@@ -8,7 +8,7 @@ from postroom.services.extract.lattice.wordings import stem, stems
 from postroom.services.extract.proposals import wording
 from postroom.services.extract.proposals.evidence import Evidence, places_of
 from postroom.services.extract.proposals.grounds import Ground
-from postroom.services.extract.proposals.mentions import NEGATORS, Mention
+from postroom.services.extract.proposals.mentions import Mention, negators_in
 from postroom.services.extract.proposals.parts import Part
 from postroom.services.extract.proposals.traits import targets_of
 
@@ -51,7 +51,7 @@ class Losses:
         idle = [each for each in lattice.of("DIMENSION") if wording.only_names_any(each, lattice)]
         idle += [each for each in lattice.of("UNIT") if each.start in numbers]
         for mention in filter(evidence.heeds, (each for each in evidence.mentions if each.is_negated)):
-            negators = [each for each in lattice.of(*NEGATORS) if each.end <= mention.token.start]
+            negators = [each for each in negators_in(lattice) if each.end <= mention.token.start]
             idle.append(max(negators, key=lambda each: (each.end, -each.start)))
         known = [each for each in evidence.mentions if each.token.kind in ("DIMENSION", "END") and not each.token.cost]
         explained = evidence.heeded | evidence.harmless | places_of(evidence.certain) | self._quoted - places_of(known)
@@ -64,5 +64,6 @@ class Losses:
         vocabulary = self._evidence.context.vocabulary
         labels = [part.label for part in self._evidence.parts if part.kind in ("name", "axis")]
         targets = targets_of(self._evidence.plan)
+        labels += [vocabulary.registry.tables[table].owner for table in map(vocabulary.table_of, targets) if table]
         own = (vocabulary.echoes.get(each, frozenset()) | stems(vocabulary.unit(each)) for each in targets)
         return stems(" ".join(labels)).union(*own)

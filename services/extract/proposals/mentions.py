@@ -36,18 +36,18 @@ _STEPS: dict[str, list[Sense]] = {
     **{kind: [("why",)] for kind in ("WHY", "CAUSE", "CAUSED", "DRIVE", "SHARP", "SHARPLY", "NOTABLE")},
     **{kind: [("overview",)] for kind in ("OVERVIEW", "SUM_UP", "UNUSUAL")},
     "HAPPENED": [("why",), ("overview",)],
+    "EARN": [("gauge", "money")],
     "TOTAL": [("plus",)],
 }
 _WORDS: dict[str, list[Sense]] = {
     "%": [("a change",)], "percent": [("a change",)], "percentage": [("a change",)], "pct": [("a change",)],
-    "much": [("share",)], "any": [("count",)], "net": [("minus",)], "last": [],
+    "much": [("share",)], "any": [("count",)], "net": [("minus",)], "last": [], "before": [],
     "per": [("ratio",), ("mean",), ("times",)], "/": [("ratio",)], "ratio": [("ratio",)], "divided": [("ratio",)],
     "rate": [("ratio",), ("share",)], "minus": [("minus",)], "-": [("minus",)], "subtract": [("minus",)],
     "plus": [("plus",)], "+": [("plus",)], "times": [("times",), ("ratio",)], "*": [("times",)],
     "rest": [("without",)], "other": [("without",)], "others": [("without",)], "else": [("without",)],
 }  # fmt: skip
 """Words that the grammar spells out in its rules, and so has no class for."""
-NEGATORS = ("EXCLUDE", "NOT", "REMOVE", "REPLACING")
 _BEFORE_A_NAME = frozenset(
     {"the", "our", "in", "for", "from", "at", "on", "and", "or", ",", "any", "all", "of", "counting"}
 )
@@ -68,6 +68,11 @@ class Mention:
     def is_certain(self) -> bool:
         """A name, a period or a number, as it is written and with no likelier sense."""
         return self.token.kind in CERTAIN and not self.token.cost and not self.token.notes
+
+
+def negators_in(lattice: Lattice) -> list[Token]:
+    verbs = [Token("word", at, at + 1) for at, word in enumerate(lattice.words) if word.text in ("replace", "swap")]
+    return [*lattice.of("EXCLUDE", "NOT", "REMOVE", "REPLACING"), *verbs]
 
 
 def phrases_in(lattice: Lattice, symbol: str) -> Iterator[Token]:
@@ -152,7 +157,7 @@ class _Senses:
         lattice, at = self._lattice, token.start
         starts = {each.end: each.start for each in lattice.of("VALUE", "DAY", "DIMENSION", "LABEL", "PERIOD")}
         while at > 0:
-            if any(each.end == at for each in lattice.of(*NEGATORS)):
+            if any(each.end == at for each in negators_in(lattice)):
                 return True
             if lattice.word(at - 1) not in _BEFORE_A_NAME and at not in starts:
                 break
@@ -163,7 +168,7 @@ class _Senses:
         """With a negation elsewhere in the question, only the model can say which name it is about."""
         lattice = self._lattice
         is_next_to_in = lattice.word(token.start - 1) in ("in", "for", "at", "on") and not any(
-            each.end == token.start - 1 for each in lattice.of(*NEGATORS)
+            each.end == token.start - 1 for each in negators_in(lattice)
         )
         is_negated = self.is_negated(token)
         is_claimed = any(each is not token and self.is_negated(each) for each in lattice.of("VALUE", "DAY"))

@@ -15,6 +15,7 @@ from postroom.services.extract.meaning.clause import MOST_CHOICES, Context
 from postroom.services.extract.proposals import dates
 from postroom.services.extract.proposals.agreement import agree
 from postroom.services.extract.proposals.audit import audit
+from postroom.services.extract.proposals.conversation import Conversation
 from postroom.services.extract.proposals.prompt import Proposals
 from postroom.services.extract.proposals.vetting import Audited, audited
 from postroom.services.extract.reader import Outcome, Reader
@@ -74,11 +75,12 @@ def _meanings(reading: Audited) -> Iterator[Meaning]:
 
 
 def _opening(reading: Audited, context: Context) -> str:
-    taken, carried = reading.audit.taken, list(dict.fromkeys(reading.audit.carried))
-    if not taken:
-        return f"I took this to ask for {describe(reading.plan, context.vocabulary.registry)}."
-    meanings = listing([f'"{words}" to mean {part.label}' for words, part in taken.items()])
-    return f"I took {meanings}" + (f", and kept {listing(carried)} from before." if carried else ".")
+    found = reading.audit
+    meanings = [f'"{words}" to mean {part.label}' for words, part in found.taken.items()]
+    meanings = meanings or [f"this to ask for {describe(reading.plan, context.vocabulary.registry)}"]
+    kept = f", and kept {listing(found.carried)} from before" if found.carried and found.taken else ""
+    remarks = "".join(f' I took "{each}" as a remark.' for each in found.remarks)
+    return f"I took {listing(meanings)}{kept}.{remarks}"
 
 
 def _offers(readings: list[Audited], context: Context) -> list[Offer]:
@@ -107,7 +109,8 @@ def _offering(reader: Reader, first: Outcome, readings: list[Audited]) -> Outcom
 def _second_opinion(reader: Reader, first: Outcome, readings: list[Audited]) -> Verdict:
     """Code had a reading of its own. Where the two readers differ, she is asked."""
     context, plan = reader.context, decode(first.reading.plan or {})
-    if any(agree(each.plan, plan, context) for each in readings):
+    assert first.lattice
+    if any(agree(each.plan, plan, Conversation(first.lattice, context), context) for each in readings):
         return Verdict("accepted", first)
     own = Offer(label=describe(plan, context.vocabulary.registry), plan=first.reading.plan)
     waiting = Open(question="Which do you mean?", offers=[own, *_offers(readings, context)], rest=own.plan)

@@ -16,12 +16,16 @@ _ANYWHERE = (
 )  # fmt: skip
 _IN_THEIR_PLACE = (
     "GREETING", "THANKS", "REPORT", "SOMEONE", "ASKS", "PERSON", "PREPARING", "OCCASION", "LEVEL", "FIGURES", "SETTING",
-    "CHART", "STYLE", "ABOUT_ME", "WISH", "ACT", "VERB", "EARN", "DEED", "HEARSAY", "SUM_UP", "OVERVIEW",
+    "CHART", "STYLE", "ABOUT_ME", "WISH", "ACT", "VERB", "DEED", "HEARSAY", "SUM_UP", "OVERVIEW",
 )  # fmt: skip
 """These narrow a question where a name would stand, as in "lunch sales" and "revenue by manager"."""
 _FILTERING = frozenset({"in", "for", "from", "at", "excluding", "without", "except", "only", "not"})
 _DETERMINERS = frozenset({"the", "our", "a", "an", "my"})
 _POINTING = frozenset({"that", "those", "same", "said"})
+_SPEAKING = frozenset({"i", "im", "ive", "my", "we", "were", "weve", "is", "theres", "people"})
+_LIMITING = frozenset(
+    {"only", "just", "look", "looking", "run", "manage", "cover", "handle", "use", "take", "responsible"}
+)
 _BEING = frozenset({"is", "are", "was", "were", "been", "got", "get"})
 
 
@@ -48,6 +52,20 @@ def harmless(lattice: Lattice) -> set[int]:
     names = {at for at in lattice.untouched("CHATTER") if lattice.is_written_as_a_name(at, at + 1)} - _places(*anywhere)
     dimensions = (each for each in lattice.of("DIMENSION") if not (each.cost or _is_a_verb(each, lattice)))
     return found - names - _places(*dimensions)
+
+
+def preamble(lattice: Lattice) -> range:
+    """A statement that only leads up to the question: "A customer is on the phone, could you tell me ...?"."""
+    openers = [each.start for each in lattice.of("REQUEST", "WHICH", "ASKS_FOR", "COUNT", '"how|hows"')]
+    end = min((at for at in openers if lattice.word(at - 1) in (",", ":", ".", "!", "?", "-") and at > 4), default=0)
+    said = Lattice(lattice.text, lattice.words, [each for each in lattice.tokens if each.end <= end])
+    words = {word.text for word in lattice.words[:end]}
+    is_a_statement = not _SPEAKING.isdisjoint(words) and not any(each.start == 0 for each in said.of("PREP", "EXCLUDE"))
+    may_limit = said.has("WISH", "EXCLUDE", "NOT", "NOT_AUX") or not _LIMITING.isdisjoint(words)
+    may_name = any(
+        looks_like_a_name(at, lattice) for at in lattice.untouched("CHATTER") if at < end and lattice.word(at).isalpha()
+    )
+    return range(end if is_a_statement and not (may_limit or may_name) else 0)
 
 
 def _listed_in(section: str, lattice: Lattice, kind: str = "word") -> list[Token]:
@@ -78,7 +96,7 @@ def _could_narrow(token: Token, lattice: Lattice) -> bool:
     ):
         return True
     if any(each.start == token.end for each in lattice.of("MEASURE", "DIMENSION", "NOUN", "FIELD")):
-        return not (is_after_a_name and token.kind in ("VERB", "EARN"))
+        return not (is_after_a_name and token.kind == "VERB")
     is_an_object = stands_as_a_filter(token.start, lattice) or asks_for_rows(token.start, lattice)
     return is_an_object and lattice.word(token.end) not in ("of", "for") and token.kind not in ("FIGURES", "CHART")
 
@@ -114,7 +132,7 @@ def only_names_any(dimension: Token, lattice: Lattice) -> bool:
     """As in "across all regions" and "what does a customer spend?"."""
     is_general = dimension.is_plural or lattice.word(dimension.start - 1) in ("any", "all", "a", "an", "the")
     is_ranked = any(0 <= dimension.start - token.end <= 1 for token in lattice.of("END", "COUNT"))
-    return is_general and not (is_ranked or asks_for_rows(dimension.start, lattice))
+    return is_general and not (lattice.has("EACH") or is_ranked or asks_for_rows(dimension.start, lattice))
 
 
 def is_among_measures(token: Token, lattice: Lattice) -> bool:

@@ -165,7 +165,8 @@ def _last_to_date(found: Found, calendar: Calendar, as_of: date) -> Period:
 
 def _months_ending(found: Found, calendar: Calendar, as_of: date) -> Period:
     count = int(found.get("count", 12))
-    return lasting(add(_month(found, calendar, as_of).end, -count, "month"), count, "month")
+    end = (_day if "day" in found else _month)(found, calendar, as_of).end
+    return Period(start=add(end, -count, "month"), end=end)
 
 
 def _weekday(found: Found, calendar: Calendar, as_of: date) -> Period:
@@ -208,7 +209,10 @@ _RULES: list[tuple[str, Rule]] = [
     (r"(?:YEAR)?(?P<unit>[wmqy]|fy)td ", _to_date),
     (r"(?P<unit>[wmqy]|fy)td OFYEAR", _to_date),
     (r"last (?P<unit>[wmqy]|fy)td ", _last_to_date),
-    (r"(?:(?:last )?COUNTmonth (?:to|ending|ended)|year (?:ending|ended)) (?:in )?MONTHOFYEAR?(?!\d)", _months_ending),
+    (
+        r"(?:(?:last )?COUNTmonth (?:to|ending|ended)|year (?:ending|ended)) (?:in |DAY)?MONTHOFYEAR?(?!\d)",
+        _months_ending,
+    ),
     (r"(?:last |on )WEEKDAY", _weekday),
     (r"today ", lambda found, calendar, as_of: lasting(calendar.today, 1, "day")),
     (r"yesterday ", _fixed(1, "day")),

@@ -148,3 +148,6 @@ questions: |
   > for the worst of them, break the rate down by plan => = churn rate for the country with the highest churn rate by plan, all dates
   revenue for Globex, Initech and Stark Logistics => revenue; customer=Globex|Initech|Stark Logistics; by customer
   > now the bottom 3 => revenue; by customer; asc revenue 3
+  revenue for the 12 months to 30 June 2025 => revenue; 2024-07..2025-06
+  revenue for Globex in May => revenue; customer=Globex; 2025-05
+  > wow, is that more than Initech? => revenue; customer=Globex|Initech; by customer; 2025-05 // +difference
