@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from postroom.schemas.axes import TIMELINES, RecordAxis
+from postroom.schemas.axes import DAY_TYPE, TIMELINES, WEEKDAY, RecordAxis
 from postroom.schemas.plan import All, Along, Change, Field, Measure, Names, Over, Show, layers_of, leaves_of, walk
 from postroom.services.extract.grammar.phrases import (
     Against,
@@ -127,6 +127,8 @@ def without_stale_steps(show: Show, clause: Clause) -> Show:
     """Without the last question's steps that this one has moved on from."""
     if _ranks_other_rows(clause, show):
         show = without_steps(show, Change, Over, Along)
+    if clause.cues("share") and show.axes == (WEEKDAY,) and any(each.axis == DAY_TYPE for each in clause.all(Named)):
+        show = replace(show, rows=None)  # Each Saturday is all weekend.
     if _ranks_by_earnings(clause):
         show = plain(show)
     if _asks_for_a_total(clause) and _is_averaged(show):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from postroom.schemas.axes import CYCLES, TIMELINES, Aggregate, RecordAxis, is_dimension
-from postroom.schemas.plan import Arith, Expr, Field, Measure, Number, Show, leaves_of
+from postroom.schemas.plan import Arith, Expr, Field, Measure, Number, Operator, Show, leaves_of
 from postroom.services.extract.grammar.phrases import (
     Against,
     Amount,
@@ -162,9 +162,23 @@ class _FigureReader:
         if against.operator == "vs" or not (right := operand(against, self._context)):
             return
         if self._latest_role == "shown" and right != self.shown[-1]:
-            self.shown[-1] = Arith(against.operator, self.shown[-1], right)
+            self.shown[-1] = _worked_out(self.shown[-1], against.operator, right, self._context.vocabulary)
         elif self.ranking and right != self.ranking:
-            self.ranking = Arith(against.operator, self.ranking, right)
+            self.ranking = _worked_out(self.ranking, against.operator, right, self._context.vocabulary)
+
+
+def _worked_out(left: Expr, operator: Operator, right: Expr, vocabulary: Vocabulary) -> Expr:
+    """An average "per order" is divided once, and not twice."""
+    is_per_thing = (
+        operator == "/" and isinstance(right, Measure | Field) and vocabulary.gauge(target_of(right)) == "count"
+    )
+    if not (is_per_thing and isinstance(left, Field) and left.aggregate != "sum" and left.field):
+        return Arith(operator, left, right)
+    if right in (vocabulary.count_of(left.table), Field("count", left.table)):
+        return left
+    if left.aggregate != "mean":
+        raise Unfit
+    return Arith("/", Field("sum", left.table, left.field), right)
 
 
 def _in_working_order(clause: Clause) -> Phrases:

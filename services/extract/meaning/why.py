@@ -38,6 +38,8 @@ def spelled_out(clause: Clause, last: Show, context: Context) -> Clause:
         raise Unfit  # In "why did it drop in May", another parse has the drop as a fall.
     if clause.sense("why") == "timing" and clause.has(Named, When):
         raise Unfit  # "Is that normal for a Sunday?" asks for another comparison than the history gives.
+    if clause.cues("why") and clause.phrases[0] == Cue("share"):
+        raise Unfit  # "What share did York account for?" asks for no cause.
     if clause.cues("why"):
         return clause
     is_after_a_change = step_in(last, Change) is not None and not clause.has(Term)

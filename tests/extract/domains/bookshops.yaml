@@ -127,3 +127,10 @@ questions: |
   I met Ludlow's manager, so how many orders did they take in July? => orders; shop=Ludlow; 2025-07
   refunds per 1,000 orders by shop => = (refunds divided by orders) times 1,000 by shop, all dates
   I'm visiting Ludlow. What was revenue in July? => stop
+  average weight per order => = average weight, all dates
+  orders by day of the week => = orders by day of the week, all dates
+  > what share of that is weekends? => = orders on weekends, all dates, as a share of all parts of the week
+  revenue by shop in June vs May => revenue; by shop; 2025-06 // revenue; by shop; 2025-05 // +change 0 1
+  > which of them went down? => = revenue by shop, June 2025 (2025-06-01 to 2025-06-30), with change in revenue below GBP 0, lowest change in revenue first, compared with May 2025 (2025-05-01 to 2025-05-31)
+  list orders over £100 => = highest amount with amount above GBP 100 by order and day, all dates, the 20 highest by highest amount
+  > count them by shop => = orders with amount above GBP 100 by shop, all dates
