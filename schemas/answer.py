@@ -1,12 +1,15 @@
 """What comes back for a question. Enumerations are plain strings, because readers must tolerate new values."""
 
-from datetime import date
+import warnings
+from datetime import date, timedelta
 
 from pydantic import Field
 
 from postroom.schemas.base import Message, Value
 from postroom.schemas.plan_json import PlanJson
 from postroom.schemas.query import Fact, Period, Query
+
+Row = dict[str, str | float | None]
 
 
 class Route(Value):
@@ -120,6 +123,31 @@ class Answer(Message):
     """`passed`, `replaced`, `not_needed` or `unchecked`."""
     usage: Usage = Usage()
     trace_id: str = ""
+
+    def rows(self) -> list[Row]:
+        """Its tables as records, which `pandas.DataFrame` takes. It warns if they are only the first of more."""
+        if not self.sheets:
+            figure = {"measure", "kind", "value", "unit"}
+            return [_scope(self.queries[each.query]) | each.by | each.model_dump(include=figure) for each in self.facts]
+        rows = []
+        for number, sheet in enumerate(self.sheets):
+            if (total := sheet.query.total_rows or 0) > len(sheet.rows):
+                cut = f"This Answer holds {len(sheet.rows):,} of {total:,} rows. A Question's `first_row` gets more."
+                warnings.warn(cut, stacklevel=2)
+            table: Row = {"table": number} | _scope(sheet.query) if len(self.sheets) > 1 else {}
+            for place, names in enumerate(sheet.rows):
+                figures = {column.label: column.values[place] for column in sheet.columns}
+                rows.append(table | dict(zip(sheet.query.by, names, strict=True)) | figures)
+        return rows
+
+
+def _scope(query: Query) -> Row:
+    """What tells the rows of one query from another's."""
+    scope: Row = {f"without {axis}": ", ".join(names) for axis, names in query.exclude.items()}
+    scope |= {axis: ", ".join(names) for axis, names in query.filters.items()}
+    if period := query.period:
+        scope |= {"first day": str(period.start), "last day": str(period.end - timedelta(days=1))}
+    return scope
 
 
 class Progress(Message):

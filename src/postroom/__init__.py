@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from postroom.client import Client as Client
     from postroom.errors import PostroomError as PostroomError
+    from postroom.notebook import ask as ask
     from postroom.schemas.answer import Answer as Answer
     from postroom.schemas.answer import Progress as Progress
     from postroom.schemas.query import Fact as Fact
@@ -28,6 +29,7 @@ _HOMES = {
     "Question": "schemas.question",
     "Reply": "schemas.task",
     "Task": "schemas.task",
+    "ask": "notebook",
     "ungrounded_numbers": "services.writer.check",
 }
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "Question",
     "Reply",
     "Task",
+    "ask",
     "ungrounded_numbers",
 ]
 

@@ -35,4 +35,4 @@ def test_an_owner_goes_from_the_page_to_a_fix(acme, visit):
         expect(page.get_by_role("link", name="Review")).to_have_attribute("href", f"{http.process.url}/review?user=sam")
         page.get_by_role("link", name="Review").click()
         page.reload()
-        expect(page.locator("h3")).to_have_text(['"norden"'])
+        expect(page.locator("h3")).to_have_text(['"Norden"'])
