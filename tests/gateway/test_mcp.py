@@ -129,6 +129,12 @@ async def test_the_gateways_sign_in_and_limits_apply(site, secured, issuer):
         assert 429 in [http.post("/mcp", json=ping).status_code for _ in range(3)]
 
 
+def test_without_the_extra_the_route_says_how_to_get_it(http, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+
+    assert "postroom[mcp]" in problem(http.post("/mcp", json={}), 404)
+
+
 def desktop(*more):
     """As the docs set it up, but for the paths."""
     [settings, _] = re.findall(r"```json\n(.*?)```", DOCS, re.DOTALL)

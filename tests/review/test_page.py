@@ -36,3 +36,5 @@ def test_an_owner_goes_from_the_page_to_a_fix(acme, visit):
         page.get_by_role("link", name="Review").click()
         page.reload()
         expect(page.locator("h3")).to_have_text(['"Norden"'])
+        page.get_by_role("link", name="Ask a question").click()
+        expect(page.get_by_label("Ask as")).to_have_value("sam")

@@ -186,6 +186,6 @@ box.addEventListener("keydown", (event) => {
   }
 });
 
-signIn(history.state?.user).then(focusBox, ({ status, message }) => {
+signIn(history.state?.user ?? new URLSearchParams(location.search).get("user")).then(focusBox, ({ status, message }) => {
   notify(status === 401 ? `You are not signed in. This page signs in through your company's proxy. (${message})` : message);
 });

@@ -8,6 +8,7 @@ const RATINGS = { up: "Helpful", down: "Not helpful" };
 
 // With no sign-in, the address says who is asking, so that a reload keeps her.
 const api = new Api(new URLSearchParams(location.search).get("user"));
+byId("back").search = location.search;
 
 const aside = (...parts) => h("p", { class: "aside" }, parts.filter(Boolean).join(" · "));
 const words = ({ question, understood }) => question || understood || "The question was not kept.";
