@@ -29,7 +29,7 @@ def overview_in_words(show: Show, overview: Overview, words: Words) -> Explained
     lines = [line for line in overview.lines if line.now.at(())]
     leading = [line for line in lines if line.is_unusual][:MOST_CHOICES] or lines[:1]
     leading += [line for line in lines if line.place == 0 and line not in leading]
-    claims = [claim for line in leading for claim in _claims(line, words, _distinction(line, lines))]
+    claims = [claim for line in leading for claim in _claims(line, lines, words)]
     others = (line for line in lines if line not in leading)
     claims += [replace(claim, role="extra") for line in others for claim in _claims(line, words, "")]
     passage = Passage(claims, _opening(lines), below=[_table(show, lines, words)] if lines else [])
@@ -46,17 +46,19 @@ def _opening(lines: list[Line]) -> str:
     return "Nothing moved unusually." if is_judged and not any(line.is_unusual for line in lines) else ""
 
 
-def _claims(line: Line, words: Words, distinction: str) -> list[Claim]:
+def _claims(line: Line, lines: list[Line], words: Words) -> list[Claim]:
     claims = stated(line.before if line.before and line.move else line.now, words)[:1]
     if not (claims and line.before and (verdict := _verdict(line.before, words))):
         return claims
-    past = precedent(line.history) if line.history and line.is_unusual else []
-    return [replace(claims[0], sequel=join(f"That is {verdict}{distinction}.", *past))]
+    past = precedent(line.history) if line.history and line.is_unusual and line is lines[0] else []
+    return [replace(claims[0], sequel=join(f"That is {verdict}{_distinction(line, lines)}.", *past))]
 
 
 def _distinction(line: Line, lines: list[Line]) -> str:
-    """Why it comes first, if it is not unusual."""
-    if line is not lines[0] or len(lines) == 1 or line.is_unusual:
+    """Why it is picked out. Of the first unusual move, its history says so."""
+    if line is not lines[0]:
+        return ", and unusual too" if line.is_unusual else ""
+    if len(lines) == 1 or line.is_unusual:
         return ""
     return ", and the least usual move" if line.history and line.history.usual else ", and the largest move"
 

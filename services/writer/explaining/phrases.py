@@ -47,7 +47,7 @@ def stated(series: Series, words: Words) -> list[Claim]:
 
 
 def in_order(claims: Iterable[Claim]) -> list[Claim]:
-    return [replace(claim, role="detail" if place else "answer") for place, claim in enumerate(claims)]
+    return [replace(claim, role="detail" if place else "answer", link="none") for place, claim in enumerate(claims)]
 
 
 def moved(change: Figure, percent: Figure | None = None, *, over_time: bool = True) -> str:

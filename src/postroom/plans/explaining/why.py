@@ -127,6 +127,8 @@ def _is_alike(breakdown: Breakdown, whole: Cell) -> bool:
     moves = [(in_rate if whole.rates else in_amount)(cell, whole) for cell in breakdown.cells.values()]
     scatter = Scatter.of(moves)
     sizeable = (move for move in moves if move.size >= _SIZEABLE * scatter.size)
+    if not (whole.old and whole.new):
+        return True
     # When most of the figure came or went, all rates are near their limit and only look alike.
     return abs(scatter.rate) < 1.5 and all(
         abs(scatter.excess(move)) <= abs(scatter.rate) * move.size / 2 for move in sizeable
