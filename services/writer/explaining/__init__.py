@@ -1,1 +1,1 @@
-"""Words a "why" and an overview. Each has one order that makes sense, so neither leaves a model anything to choose."""
+"""Words a "why" and an overview. Their leads are fixed, and a model may only choose what follows in an overview."""

@@ -16,6 +16,7 @@ from postroom.services.writer.explaining.phrases import (
     MOST_CHOICES,
     NO_FIGURE,
     Explained,
+    in_order,
     markdown,
     plain,
     precedent,
@@ -29,9 +30,9 @@ def overview_in_words(show: Show, overview: Overview, words: Words) -> Explained
     lines = [line for line in overview.lines if line.now.at(())]
     leading = [line for line in lines if line.is_unusual][:MOST_CHOICES] or lines[:1]
     leading += [line for line in lines if line.place == 0 and line not in leading]
-    claims = [claim for line in leading for claim in _claims(line, lines, words)]
+    claims = in_order(claim for line in leading for claim in _claims(line, lines, words))
     others = (line for line in lines if line not in leading)
-    claims += [replace(claim, role="extra") for line in others for claim in _claims(line, words, "")]
+    claims += [replace(claim, role="extra") for line in others for claim in _claims(line, lines, words)]
     passage = Passage(claims, _opening(lines), below=[_table(show, lines, words)] if lines else [])
     columns = dict.fromkeys([*(line.column for line in overview.lines), *(() if lines else show.columns)])
     return Explained(
