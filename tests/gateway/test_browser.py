@@ -395,3 +395,14 @@ def test_a_why_is_drawn_as_a_waterfall_and_offers_the_next_step(visit, http):
     ]
     turn.get_by_role("button", name="Within Acme Pure Refill Launch, by region").click()
     expect(page.locator(".turn").last).to_contain_text("Western Europe")
+
+
+def test_a_context_that_is_no_longer_open_to_her_stops_one_question_only(visit, site, acme):
+    with site.gateway() as http:
+        page = visit(http)
+        ask(page, "OTIF by region")
+    closed = acme.measures | {"otif": acme.measures["otif"].model_copy(update={"visible_to": []})}
+    with open_site(acme.model_copy(update={"measures": closed})) as changed, changed.gateway(port=http.base_url.port):
+        refused = ask(page, CTR)
+        expect(refused).to_contain_text("I cannot use that context")
+        expect(next_turn(page, refused.get_by_role("button", name="Ask again").click)).to_contain_text("1.70%")
