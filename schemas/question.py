@@ -62,6 +62,12 @@ class Question(Value):
             return {name: value for name, value in fields.items() if value is not None}
         return fields
 
+    @field_validator("first_row", mode="before")
+    @classmethod
+    def _whole_number(cls, row: object) -> object:
+        """In JSON, 10000.0 is an integer too."""
+        return int(row) if isinstance(row, float) and row.is_integer() else row
+
     @field_validator("plan", "context")
     @classmethod
     def _can_be_sent(cls, plan: PlanJson) -> PlanJson:
