@@ -8,9 +8,11 @@ import httpx2
 import pytest
 
 from postroom.runtime.kafka.transport import KafkaTransport
+from postroom.schemas.plan import Measure
 from tests.deploy.installation import installed
 from tests.deploy.tools import CHART, PATH, ROOT, program, run, until
 from tests.deploy.viewers import prometheus
+from tests.extract.proposing import CANNOT, plan, reply
 from tests.observe.cast import DELEGATE, MIXED
 from tests.support.kafka import read_all
 from tests.support.model_server import Refusal
@@ -33,13 +35,14 @@ def tags(span):
 
 def test_an_auditor_finds_the_question_in_jaeger_by_its_route(postroom):
     postroom.model.script(WRONG_DRAFT, role="writer")
+    postroom.model.script(CANNOT, role="extract")  # Code guesses what "cost us" means, and so wants a second opinion.
     answer = postroom.ask(MIXED, traceparent=f"00-{TRACE}-00f067aa0ba902b7-01")
     assert (answer["status"], answer["trace_id"], answer["figure_check"]) == ("answered", TRACE, "replaced")
 
     def search():
         query = {"service": "postroom-route", "tags": json.dumps({"route_label": "mixed"})}
         found = httpx2.get(f"{postroom.jaeger}/api/traces", params=query).json()["data"] or []
-        return [trace for trace in found if trace["traceID"] == TRACE and len(trace["spans"]) >= 11]
+        return [trace for trace in found if trace["traceID"] == TRACE and len(trace["spans"]) >= 12]
 
     [trace] = until(search, 60)
     spans = {span["spanID"]: span for span in trace["spans"]}
@@ -53,6 +56,7 @@ def test_an_auditor_finds_the_question_in_jaeger_by_its_route(postroom):
 
     before = ["gateway", "front", "front", "extract", "route"]
     lineages = sorted(map(lineage, spans.values()), key=len)
+    lineages.remove([*before[:4], "extract"])
     assert lineages[:5] == [before[:length] for length in range(1, 6)]
     assert sorted(lineages[5:7]) == [[*before, "specialist-marketing"], [*before, "specialist-supply"]]
     assert sorted(each[6:] for each in lineages[7:]) == [
@@ -63,15 +67,15 @@ def test_an_auditor_finds_the_question_in_jaeger_by_its_route(postroom):
     ]
     for span in (span for span in spans.values() if "route" in lineage(span)):
         assert tags(span).items() >= {"route_label": "mixed", "route_reason": answer["route"]["reason"]}.items()
-    [call] = [tags(span) for span in spans.values() if span["operationName"].startswith("generate_content")]
-    assert int(call["gen_ai.usage.input_tokens"]) == answer["usage"]["input_tokens"] > 0
+    calls = [tags(span) for span in spans.values() if span["operationName"].startswith("generate_content")]
+    assert sum(int(call["gen_ai.usage.input_tokens"]) for call in calls) == answer["usage"]["input_tokens"] > 0
     assert not re.search("Refill Launch|99,999|maria", json.dumps(trace))
 
 
 def test_every_panel_of_the_dashboard_has_data_in_prometheus(postroom, tmp_path):
     def traffic():
         postroom.model.script(WRONG_DRAFT, role="writer")
-        postroom.model.script("What was our churn?", role="extract")
+        postroom.model.script(reply(plan(Measure("churn"))), role="extract")
         for text in (DELEGATE, MIXED, "How much dosh did we blow on Verde spend, give or take?", "/feedback good"):
             postroom.ask(text)
 
