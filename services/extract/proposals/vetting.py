@@ -17,6 +17,8 @@ from postroom.services.extract.proposals.prompt import Proposal
 from postroom.services.extract.readings import has_gaps
 from postroom.services.extract.vocabulary import Vocabulary
 
+_MOST_QUOTES = 60
+
 
 @dataclass(frozen=True)
 class Audited:
@@ -31,7 +33,7 @@ def audited(proposal: Proposal, lattice: Lattice, context: Context) -> Audited:
         proposed = rewritten(proposal.decoded(), _without_whole)
         plan = tuple(_with_headlines(show, context) for show in proposed)
         _check(plan, context.vocabulary)
-        found = audit(proposed, proposal.quotes, lattice, replace(context, notes=[]))
+        found = audit(proposed, proposal.quotes[:_MOST_QUOTES], lattice, replace(context, notes=[]))
         spans = (span for token in phrases_in(lattice, "span") for span in token.values if isinstance(span, Span))
         plan = dates.like_for_like(plan, [span.period for span in spans if span.is_whole and span.period], context)
         has_gaps(plan, context)
