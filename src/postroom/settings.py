@@ -1,5 +1,7 @@
 """The services' settings, from the POSTROOM_ environment variables."""
 
+import os
+from pathlib import Path
 from typing import Literal, TypeVar
 
 from pydantic import Field, ValidationError
@@ -39,3 +41,7 @@ def from_environment(settings: type[AnySettings]) -> AnySettings:
             f"{prefix}{'_'.join(map(str, each['loc']))}".upper() + f": {each['msg']}." for each in error.errors()
         )
         raise PostroomError(" ".join(problems)) from None
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "postroom").expanduser()

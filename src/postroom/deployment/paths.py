@@ -8,7 +8,7 @@ from typing import Any
 
 from postroom.deployment.blueprint import Blueprint
 from postroom.deployment.switches import Switches
-from postroom.files.store import Store, data_folder
+from postroom.files.store import Store
 from postroom.models.configured import Role, model_named
 from postroom.models.interface import Model
 from postroom.models.settings import read_settings
@@ -20,6 +20,7 @@ from postroom.schemas.base import Message
 from postroom.schemas.paths import Escalation
 from postroom.schemas.turn import Findings, Started
 from postroom.services.specialists.interface import Specialist
+from postroom.settings import data_folder
 
 Node = Callable[[Any], Awaitable[Sequence[Message]]]
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import re
 import secrets
 from hashlib import sha256
@@ -13,6 +12,7 @@ from typing import Protocol
 from postroom.errors import PostroomError, UnavailableError
 from postroom.files.kinds import MEDIA_TYPES, extension_of
 from postroom.schemas.answer import File
+from postroom.settings import data_folder
 
 MAX_ATTACHMENT_BYTES = 10 * 2**20
 
@@ -100,10 +100,6 @@ class _Bucket:
 
     def get(self, key: str) -> bytes:
         return bytes(self._store.get(key).bytes())
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "postroom").expanduser()
 
 
 def name_in(file_id: str) -> str:

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from postroom.errors import UnavailableError
-from postroom.files.store import data_folder
 from postroom.schemas.record import Record
 from postroom.schemas.review import RETENTION_DAYS
+from postroom.settings import data_folder
 
 _SET_UP = """
 pragma secure_delete = on;
