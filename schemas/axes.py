@@ -42,6 +42,8 @@ class FieldMeasure(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> "FieldMeasure | None":
+        if ":" not in name:
+            return None
         aggregate, _, rest = name.partition(":")
         table, _, field = rest.rpartition(".")
         return cls(cast(Aggregate, aggregate), table, field) if table and aggregate in get_args(Aggregate) else None

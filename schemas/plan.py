@@ -64,9 +64,9 @@ class Scope:
         )
 
     def narrowed(self, inner: "Scope") -> "Scope":
-        if inner.alone or self == EVERYTHING:
+        if inner.alone or self is EVERYTHING or self == EVERYTHING:
             return inner
-        outer = self.without(*(names.axis for names in inner.keep))
+        outer = self.without(*(names.axis for names in inner.keep)) if inner.keep else self
         dropped = {names.axis: (*outer.dropped(names.axis), *names.values) for names in inner.drop}
         return Scope(
             keep=(*outer.keep, *inner.keep),
@@ -279,19 +279,26 @@ def core_of(expr: Expr) -> Expr:
 
 
 def walk(node: object) -> list[object]:
-    """The node and all that it holds, outermost first."""
+    """The node, or the nodes of a tuple, and all that they hold, outermost first."""
     found: list[object] = []
-    waiting = [node]
-    while waiting:
-        found.append(node := waiting.pop())
-        if isinstance(node, tuple):
-            waiting += [child for child in reversed(node) if child and not isinstance(child, str)]
-        elif names := _BRANCHES.get(type(node)):
-            waiting += [child for name in reversed(names) if (child := getattr(node, name))]
+    _gather(node, found)
     return found
 
 
+def _gather(node: object, found: list[object]) -> None:
+    if type(node) is tuple:
+        for child in node:
+            _gather(child, found)
+        return
+    found.append(node)
+    for name in _BRANCHES.get(type(node), ()):
+        if child := getattr(node, name):
+            _gather(child, found)
+
+
 def leaves_of(node: object) -> list[Leaf]:
+    if isinstance(node, Leaf):
+        return [node]
     return list(dict.fromkeys([each for each in walk(node) if isinstance(each, Leaf)]))
 
 

@@ -1,6 +1,6 @@
 """A plan as JSON: a flat list of named steps, and the tables to show. A step may use only the steps before it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cache
 from typing import Annotated, Any, get_args
 
@@ -9,6 +9,7 @@ from pydantic import Field as Constraint
 from pydantic_core import to_json
 
 from postroom.schemas.plan import KINDS_OF_NODE, STEP_FIELDS, Expr, Plan, Rows, Show
+from postroom.schemas.query import Period
 
 PLAN_VERSION = 1
 MAX_STEPS = 200
@@ -19,6 +20,7 @@ MAX_DEPTH = 12
 
 PlanJson = dict[str, Any]
 _KINDS: dict[str, type] = {kind.__name__.lower(): kind for kind in (*get_args(Expr), *get_args(Rows))}
+_NESTING = dict, list
 _DEFAULTS = {kind: [(each.name, each.default) for each in fields(kind)] for kind in KINDS_OF_NODE}
 
 
@@ -28,19 +30,28 @@ class BadPlan(ValueError):
 
 def encode(plan: Plan) -> PlanJson:
     steps: dict[object, dict[str, Any]] = {}
-
-    def written(node: Any) -> Any:
-        if isinstance(node, tuple):
-            return [written(item) for item in node]
-        if not (defaults := _DEFAULTS.get(type(node))):
-            return node.model_dump(mode="json") if isinstance(node, BaseModel) else node
-        given = {name: written(value) for name, default in defaults if (value := getattr(node, name)) != default}
-        if not (op := getattr(node, "op", None)):
-            return given
-        return steps.setdefault(node, {"id": f"{op}{len(steps) + 1}", "op": op, **given})["id"]
-
-    shows = written(plan)
+    shows = _written(plan, steps)
     return {"version": PLAN_VERSION, "steps": list(steps.values()), "show": shows}
+
+
+def _written(node: Any, steps: dict[object, dict[str, Any]]) -> Any:
+    """A step is added to `steps`, and its id stands for it."""
+    kind = type(node)
+    if kind is str:
+        return node
+    if kind is tuple:
+        return [_written(item, steps) for item in node]
+    if kind is Period:
+        return {"start": node.start.isoformat(), "end": node.end.isoformat()}
+    if kind not in _DEFAULTS:
+        return node.model_dump(mode="json") if isinstance(node, BaseModel) else node
+    given = {}
+    for name, default in _DEFAULTS[kind]:
+        if (value := getattr(node, name)) is not default and value != default:
+            given[name] = _written(value, steps)
+    if not (op := getattr(node, "op", None)):
+        return given
+    return steps.setdefault(node, {"id": f"{op}{len(steps) + 1}", "op": op, **given})["id"]
 
 
 def decode(document: PlanJson) -> Plan:
@@ -49,11 +60,11 @@ def decode(document: PlanJson) -> Plan:
     if isinstance(version, int | float) and version > PLAN_VERSION:
         raise BadPlan(f"it is of version {version!s:.10}, and this release knows only version {PLAN_VERSION}")
     try:
-        outline = _Outline.model_validate(document)
+        outline = _adapter(_Outline).validator.validate_python(document)
         steps = _Steps()
         for step in outline.steps:
             steps.add(step)
-        return tuple(steps.built(Show, show, "show") for show in outline.show)
+        return tuple([steps.built(Show, show) for show in outline.show])
     except ValidationError as error:
         raise BadPlan(_cause(error)) from None
 
@@ -67,10 +78,16 @@ def decode_from_caller(document: PlanJson) -> Plan:
 
 
 def is_deeper(value: object, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    items = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(is_deeper(item, levels - 1) for item in items)
+    level = [value] if isinstance(value, _NESTING) else []
+    while level and levels:
+        levels -= 1
+        level = [
+            item
+            for each in level
+            for item in (each.values() if isinstance(each, dict) else each)
+            if isinstance(item, _NESTING)
+        ]
+    return bool(level)
 
 
 class _Outline(BaseModel):
@@ -82,42 +99,41 @@ class _Outline(BaseModel):
     show: Annotated[list[dict[str, Any]], Constraint(min_length=1, max_length=MAX_STEPS)]
 
 
-@dataclass(frozen=True)
-class _Step:
-    node: object
-    size: int
-
-
 class _Steps:
     def __init__(self) -> None:
-        self._steps: dict[str, _Step] = {}
+        self._steps: dict[str, tuple[object, int]] = {}
+        """Each with its size."""
         self._size = 0
 
     def add(self, step: dict[str, Any]) -> None:
-        name, op = step.get("id"), step.get("op")
+        given = step.copy()
+        name, op = given.pop("id", None), given.get("op")
         if not isinstance(name, str) or name in self._steps:
             raise BadPlan("each step needs an `id` of its own")
         if not isinstance(op, str) or op not in _KINDS:
             raise BadPlan(f"the `op` of step {name:.40} must be one of {', '.join(_KINDS)}")
         self._size = 1
-        node: object = self.built(
-            _KINDS[op], {key: item for key, item in step.items() if key != "id"}, f"step {name:.40}"
-        )
-        self._steps[name], self._size = _Step(node, self._size), 0
+        node = self.built(_KINDS[op], given, name)
+        self._steps[name], self._size = (node, self._size), 0
 
-    def built(self, kind: type, given: dict[str, Any], place: str) -> Any:
+    def built(self, kind: type, given: dict[str, Any], name: str | None = None) -> Any:
         try:
-            return _adapter(kind).validate_python(self._linked(given), extra="forbid")
+            return _adapter(kind).validator.validate_python(self._linked(given), extra="forbid")
         except ValidationError as error:
+            place = "show" if name is None else f"step {name:.40}"
             raise BadPlan(f"in {place}, {_cause(error)}") from None
 
-    def _linked(self, value: Any) -> Any:
+    def _linked(self, value: dict[str, Any] | list[Any]) -> Any:
         """With the steps themselves in place of their ids."""
         if isinstance(value, list):
-            return [self._linked(item) for item in value]
-        if not isinstance(value, dict):
-            return value
-        return {key: self._step(item) if key in STEP_FIELDS else self._linked(item) for key, item in value.items()}
+            return [self._linked(item) if isinstance(item, _NESTING) else item for item in value]
+        linked = value.copy()
+        for key, item in value.items():
+            if key in STEP_FIELDS:
+                linked[key] = self._step(item)
+            elif isinstance(item, _NESTING):
+                linked[key] = self._linked(item)
+        return linked
 
     def _step(self, name: object, *, is_listed: bool = False) -> object:
         if name is None:
@@ -126,10 +142,11 @@ class _Steps:
             return [self._step(item, is_listed=True) for item in name]
         if not isinstance(name, str) or name not in self._steps:
             raise BadPlan(f"{name!s:.40} is not the id of an earlier step")
-        self._size += self._steps[name].size
+        node, size = self._steps[name]
+        self._size += size
         if self._size > MAX_STEPS:
             raise BadPlan(f"it has more than {MAX_STEPS} steps")
-        return self._steps[name].node
+        return node
 
 
 def _cause(error: ValidationError) -> str:

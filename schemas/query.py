@@ -28,6 +28,13 @@ class Period(Value):
     end: date
     """The first day after the period."""
 
+    # Scopes are compared and hashed all the time, and pydantic's own methods take several times as long.
+    def __eq__(self, other: object) -> bool:
+        return self.__dict__ == other.__dict__ if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash((self.start, self.end))
+
 
 class Order(Value):
     measure: str
@@ -84,7 +91,7 @@ class Query(Value):
     @property
     def dimensions(self) -> set[str]:
         """Every dimension that a table needs in order to answer this query."""
-        return {axis for axis in self.axes if is_dimension(axis)}
+        return set(filter(is_dimension, self.axes))
 
     @property
     def axes(self) -> set[str]:
@@ -94,18 +101,22 @@ class Query(Value):
     @property
     def features(self) -> set[str]:
         """What a specialist must know, beyond version 1, to compute it."""
-        needed = {feature for axis in self.axes if (feature := feature_of(axis))}
-        if not {*self.filters, *self.exclude}.isdisjoint(GRAINS):
-            needed.add(DATE_PARTS)
-        if self.where or any(map(FieldMeasure.named, self.needed_measures)):
-            needed.add(RECORDS)
+        needed = {RECORDS} if self.where or any(map(FieldMeasure.named, self.needed_measures)) else set()
+        for axis in (*self.filters, *self.exclude):
+            if feature := DATE_PARTS if axis in GRAINS else feature_of(axis):
+                needed.add(feature)
+        needed.update(filter(None, map(feature_of, self.by)))
         return needed
 
     @property
     def needed_measures(self) -> list[str]:
         """The measures asked for, then those that only rank or filter the rows."""
-        ranking = [self.order.measure] if self.order else []
-        return list(dict.fromkeys([*self.measures, *ranking, *(threshold.measure for threshold in self.having)]))
+        needed = dict.fromkeys(self.measures)
+        if self.order:
+            needed[self.order.measure] = None
+        for threshold in self.having:
+            needed[threshold.measure] = None
+        return list(needed)
 
 
 class Fact(Value):

@@ -1,12 +1,12 @@
 """The model of semantic.yaml: who owns each measure, and where its data lives."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import zip_longest
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, TypeVarTuple
 
 from pydantic import Field, PrivateAttr, model_validator
 
@@ -231,6 +231,26 @@ _AGGREGATES = {
 }
 
 
+_MOST_RESULTS = 50_000
+_Names = TypeVarTuple("_Names")
+_Result = TypeVar("_Result")
+
+
+def once_per_registry(work: Callable[["Registry", *_Names], _Result]) -> Callable[["Registry", *_Names], _Result]:
+    """Keeps the results of a function of a registry and some of its names. Callers must not change them."""
+
+    @wraps(work)
+    def recalled(registry: "Registry", *names: *_Names) -> Any:
+        results, key = registry._results, (recalled, names)
+        if (result := results.get(key, results)) is results:
+            if len(results) >= _MOST_RESULTS:
+                results.clear()
+            result = results[key] = work(registry, *names)
+        return result
+
+    return recalled
+
+
 class Registry(Section):
     version: int = Field(ge=1, le=1)
     name: str
@@ -267,6 +287,7 @@ class Registry(Section):
         """What was worked out from the old content must not pass to the new."""
         copied = super().model_copy(update=update, deep=deep)
         copied.__dict__.pop("_worked_out", None)
+        copied.__dict__.pop("_results", None)
         return copied
 
     def located_in(self, folder: Path) -> Self:
@@ -286,6 +307,10 @@ class Registry(Section):
     def _worked_out(self) -> tuple[JoinGraph, Derivations]:
         """Under a private name, which keeps it out of the registry's own keys."""
         return JoinGraph(self.tables), Derivations(self.measures)
+
+    @cached_property
+    def _results(self) -> dict[Hashable, object]:
+        return {}
 
     @property
     def joins(self) -> JoinGraph:
@@ -310,7 +335,12 @@ class Registry(Section):
         return name in self.measures or self._implied(name) is not None
 
     def measure(self, name: str) -> Measure:
-        return self.measures.get(name) or self._implied(name) or self.measures[name]
+        return self.measures.get(name) or self._unlisted(name)
+
+    @once_per_registry
+    def _unlisted(self, name: str) -> Measure:
+        """An unknown name raises KeyError, and so is never kept."""
+        return self._implied(name) or self.measures[name]
 
     def _implied(self, name: str) -> Measure | None:
         """What the registry does not list, yet teams compute. As measures, they fall under the rule of ownership."""
@@ -336,6 +366,7 @@ class Registry(Section):
         label = f"{word} {asked.field.replace('_', ' ')}"
         return Measure(label=label, sql=f"{function}({field.sql})", unit=field.unit, **shared)
 
+    @once_per_registry
     def audience_of_records(self, table: str) -> list[str] | None:
         """The teams that may see every measure of the table, since its rows would give each of them away."""
         audiences = [
@@ -346,9 +377,11 @@ class Registry(Section):
         ]
         return sorted(set.intersection(*audiences)) if audiences else None
 
+    @once_per_registry
     def measure_label(self, name: str) -> str:
         return self.measure(name).label or name.replace("_", " ")
 
+    @once_per_registry
     def dimension_label(self, name: str) -> str:
         if name in _DATE_PARTS:
             return _DATE_PARTS[name]
@@ -357,6 +390,7 @@ class Registry(Section):
         dimension = self.dimensions.get(name)
         return dimension.label if dimension and dimension.label else name.replace("_", " ")
 
+    @once_per_registry
     def parts_of(self, name: str) -> list[str]:
         """The measures that a specialist computes for this one: those of its formula, else itself."""
         return [part.name for part in self.derivations.parts(name)] if self.measure(name).is_derived else [name]
@@ -365,6 +399,7 @@ class Registry(Section):
         measure = self.measure(name)
         return measure.owner or (self.tables[measure.table].owner if measure.table else None)
 
+    @once_per_registry
     def dimensions_of(self, name: str) -> list[str]:
         """What the measure can be filtered and broken down by."""
         measure = self.measure(name)
@@ -383,6 +418,7 @@ class Registry(Section):
         measure = self.measure(name)
         return self.tables[measure.table].grain if measure.table and not measure.time else None
 
+    @once_per_registry
     def is_dated(self, name: str) -> bool:
         """Whether a period or a trend can apply. A team's own specialist is taken to have dates."""
         return all(self.time_of(part) or not self.measure(part).table for part in self.parts_of(name))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from datetime import date
+from typing import NamedTuple
 
 from postroom.language.calendar import EARLIEST, Calendar, unit_of_timeline
 from postroom.language.display import is_currency, listing
@@ -36,7 +37,7 @@ from postroom.schemas.plan import (
     walk,
 )
 from postroom.schemas.query import MAX_ROWS, MAX_TASK_ROWS, Period, Query
-from postroom.schemas.registry import Registry
+from postroom.schemas.registry import Registry, once_per_registry
 
 MAX_SHOWS = 12
 MAX_COLUMNS = 20
@@ -87,24 +88,51 @@ def require_open_measures(plan: Plan, registry: Registry, home: str | None) -> N
 
 def gap(name: str, query: Query, registry: Registry, home: str | None) -> str | None:
     """Why nobody can compute this measure of the query for the asker, if so. A filter is never dropped."""
-    label = registry.measure_label(name)
-    for part in registry.parts_of(name) if is_visible(registry, name, home) else [name]:
-        if (decision := decide(registry, part, home)).case == "cannot":
-            return decision.reason
-    if absent := sorted(query.dimensions - set(registry.dimensions_of(name))):
+    if refusal := _refusal(registry, name, home):
+        return refusal
+    label, dimensions, is_dated, grains = _data_of(registry, name)
+    axes = query.axes
+    if absent := sorted(filter(is_dimension, axes - dimensions)):
         return f"the data for {label} has no {listing([registry.dimension_label(each) for each in absent], 'or')}"
-    if (query.period or any(map(is_of_dates, query.axes))) and not registry.is_dated(name):
+    if not is_dated and (query.period or any(map(is_of_dates, axes))):
         return f"the data for {label} has no dates"
     if why := dates_lacking(name, query, registry):
         return why
-    for grain in filter(None, map(registry.grain_of, registry.parts_of(name))):
+    for grain in grains:
         if is_too_fine(query, grain, registry.calendar.fiscal_year_starts):
             return f"the data for {label} is for whole {grain}s"
-    tables = {each.table for each in query.where} | {axis.table for axis in map(RecordAxis.named, query.axes) if axis}
-    for table in tables:
+    for table in [each.table for each in query.where] + [axis.table for axis in map(RecordAxis.named, axes) if axis]:
         if any(registry.measure(part).table != table for part in registry.parts_of(name)):
             return f"{label} is not made of single {registry.dimension_label(RecordAxis(table).name)} records"
     return None
+
+
+@once_per_registry
+def _refusal(registry: Registry, name: str, home: str | None) -> str | None:
+    parts = registry.parts_of(name) if is_visible(registry, name, home) else [name]
+    decisions = (decide(registry, part, home) for part in parts)
+    return next((each.reason for each in decisions if each.case == "cannot"), None)
+
+
+class _Data(NamedTuple):
+    """What a measure can be asked by."""
+
+    label: str
+    dimensions: frozenset[str]
+    is_dated: bool
+    grains: list[str]
+
+
+@once_per_registry
+def _data_of(registry: Registry, name: str) -> _Data:
+    grains = list(filter(None, map(registry.grain_of, registry.parts_of(name))))
+    return _Data(registry.measure_label(name), frozenset(registry.dimensions_of(name)), registry.is_dated(name), grains)
+
+
+@once_per_registry
+def _open_dimensions(registry: Registry, home: str | None) -> frozenset[str]:
+    visible = (name for name in registry.measures if is_visible(registry, name, home))
+    return frozenset(dimension for name in visible for dimension in registry.dimensions_of(name))
 
 
 def _no_such(kind: str, name: str) -> str:
@@ -158,7 +186,8 @@ class _Rules:
     def show(self, show: Show) -> None:
         _require(0 < len(show.columns) <= MAX_COLUMNS, f"A table has from 1 to {MAX_COLUMNS} columns.")
         for leaf in leaves_of(show):
-            _require(self._exists(leaf), _no_such("measure", leaf.name))
+            if not self._exists(leaf):
+                raise Unsound(_no_such("measure", leaf.name))
         self._scope(show.scope, 0)
         if show.rows:
             self._rows(show.rows, (), 0)
@@ -177,12 +206,14 @@ class _Rules:
     def _scope(self, scope: Scope, depth: int) -> None:
         for names in (*scope.keep, *scope.drop):
             self._axis(names.axis)
-            _require(0 < len(names.values) <= MAX_ROWS, f"A filter has from 1 to {MAX_ROWS:,} names.")
-            label = self._registry.dimension_label(names.axis)
+            if not 0 < len(names.values) <= MAX_ROWS:
+                raise Unsound(f"A filter has from 1 to {MAX_ROWS:,} names.")
             for value in names.values:
-                _require(self._is_a_value(names.axis, value), _no_such(label, value))
+                if not self._is_a_value(names.axis, value):
+                    raise Unsound(_no_such(self._registry.dimension_label(names.axis), value))
         for group in (scope.keep, scope.drop):
-            _require(len({names.axis for names in group}) == len(group), "A scope filters on each dimension once.")
+            if len(group) > 1 and len({names.axis for names in group}) < len(group):
+                raise Unsound("A scope filters on each dimension once.")
         if scope.period:
             self._period(scope.period)
         for condition in scope.where:
@@ -220,12 +251,8 @@ class _Rules:
                 registry.knows(counted.name) and may_see_records(registry, records.table, self._home),
                 _no_such("field", axis),
             )
-        elif not is_of_dates(axis):
-            is_known = any(
-                axis in registry.dimensions_of(name) and is_visible(registry, name, self._home)
-                for name in registry.measures
-            )
-            _require(is_known, _no_such("dimension", axis))
+        elif not (is_of_dates(axis) or axis in _open_dimensions(registry, self._home)):
+            raise Unsound(_no_such("dimension", axis))
 
     def _rows(self, rows: Rows, outer: tuple[str, ...], depth: int) -> tuple[str, ...]:
         """Gives the axes of the rows, with those around them."""

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from postroom.plans.absent import EveryRow, admits_absent
 from postroom.plans.context import Context
@@ -14,7 +13,7 @@ from postroom.schemas.plan import Change, Expr, Rows, Test, Top, Where, layers_o
 
 def choose(table: Table, groups: tuple[str, ...], context: Context) -> None:
     """Fills in the table's rows. A ranking is made within each value of `groups`."""
-    deciding = replace(table.frame, role="deciding")
+    deciding = table.frame._replace(role="deciding")
     table.deciders = {expr: context.series(expr, deciding) for expr in _deciding_figures(table.rows)}
     table.is_known = all(series.is_known for series in table.deciders.values())
     used = [*table.deciders.values(), *table.columns]
@@ -24,7 +23,10 @@ def choose(table: Table, groups: tuple[str, ...], context: Context) -> None:
     tests = tests_of(table.rows)
     if tests and all(admits_absent(test, context.registry) for test in tests):
         keys = EveryRow(table.deciders[tests[0].left], groups, context).in_all_groups(keys)
-    keys = in_plain_order(keys, table) if table.is_known else []
+    if not (keys and table.is_known):
+        table.total_rows = chosen[0].total_rows if chosen else 0
+        return
+    keys = in_plain_order(keys, table)
     table.total_rows = len(keys)
     for layer in layers_of(table.rows):
         if isinstance(layer, Where):

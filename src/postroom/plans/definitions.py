@@ -14,8 +14,8 @@ from postroom.registry.load import registry_fingerprint
 from postroom.schemas.answer import Missing
 from postroom.schemas.axes import FieldMeasure, RecordAxis
 from postroom.schemas.paths import Transcript
-from postroom.schemas.plan import All, Field, Measure, Names, Plan, Scope, walk
-from postroom.schemas.query import Query
+from postroom.schemas.plan import All, Leaf, Names, Plan, walk
+from postroom.schemas.query import Condition, Query
 from postroom.schemas.reading import Reading
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import Draft, Read
@@ -35,23 +35,25 @@ class Definitions:
         """None if the registry lacks one of its measures or fields."""
         measures, axes = set(), set()
         for node in walk(plan):
-            match node:
-                case Measure() | Field():
-                    measures.add(node.name)
-                case Names():
-                    axes.add(node.axis)
-                case All():
-                    axes.update(node.axes)
-                case Scope():
-                    axes.update(RecordAxis(each.table, each.field).name for each in node.where)
+            if isinstance(node, Leaf):
+                measures.add(node.name)
+            elif isinstance(node, Names):
+                axes.add(node.axis)
+            elif isinstance(node, All):
+                axes.update(node.axes)
+            elif isinstance(node, Condition):
+                axes.add(RecordAxis(node.table, node.field).name)
         digest = self._digest(frozenset(measures), frozenset(axes))
         # A "why" or an overview picks further measures and dimensions from the whole registry.
         return digest and (self._whole if any(show.explain for show in plan) else digest)
 
     def of_queries(self, queries: Collection[Query]) -> str | None:
-        measures = {name for query in queries for name in query.needed_measures}
-        fields = {RecordAxis(each.table, each.field).name for query in queries for each in query.where}
-        return self._digest(frozenset(measures), frozenset(fields).union(*(query.axes for query in queries)))
+        measures: set[str] = set()
+        axes: set[str] = set()
+        for query in queries:
+            measures.update(query.needed_measures)
+            axes.update(query.axes, [RecordAxis(each.table, each.field).name for each in query.where])
+        return self._digest(frozenset(measures), frozenset(axes))
 
     def agreed_plan(self, reading: Reading, teams: Iterable[str | None]) -> Plan | None:
         """The reading's plan, unless it was made on other definitions. Version 1 sends no digest, but only names."""

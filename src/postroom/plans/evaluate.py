@@ -92,7 +92,7 @@ class Evaluation(Context):
             return Result(show, table, explanation=overview(show.columns, frame, self))
         if not (test := show.whether):
             return Result(show, table)
-        beside = replace(frame, role="deciding")
+        beside = frame._replace(role="deciding")
         return Result(show, table, (self.series(test.left, beside), self.series(test.right, beside)))
 
     def series(self, expr: Expr, frame: Frame) -> Series:
@@ -121,32 +121,32 @@ class Evaluation(Context):
                 return along(expr, frame, self)
 
     def table(self, rows: Rows, columns: tuple[Expr, ...], outer: Frame, *, may_cut: bool) -> Table:
-        groups = outer.without(axes_of(rows)).axes
+        groups = outer.without(axes_of(rows)).axes if outer.axes else ()
         choosing = None if groups else choosing_for(rows, columns, self.registry, may_cut=may_cut)
-        frame = shown_in = replace(outer, axes=(*groups, *axes_of(rows)), choosing=choosing)
+        frame = shown_in = outer._replace(axes=(*groups, *axes_of(rows)), choosing=choosing)
         # Columns with too many rows are asked for again, for the chosen names only.
-        digest = _digest((rows, columns), frame) if _may_be_asked_again(rows, columns, frame) else None
+        digest = _digest_to_ask_again(rows, columns, frame) if self._picked else None
         if digest and digest in self._picked:
-            shown_in = _keeping(replace(frame, choosing=None), frame.axes[0], self._picked[digest])
+            shown_in = _keeping(frame._replace(choosing=None), frame.axes[0], self._picked[digest])
         table = Table(frame, rows, [self.series(column, shown_in) for column in columns])
         choose(table, groups, self)
         is_cut_off = any(each.is_cut_off for column in table.columns for each in column.deliveries)
-        if is_cut_off and digest and digest not in self._picked:
+        if is_cut_off and (digest := _digest_to_ask_again(rows, columns, frame)) and digest not in self._picked:
             self._pick(digest, table)
         table.is_known &= not columns or any(column.is_known for column in table.columns)
         return table
 
     def enter(self, frame: Frame, scope: Scope) -> Frame:
-        if scope == EVERYTHING:
+        if scope is EVERYTHING or scope == EVERYTHING:
             return frame
         if not (scope.among or scope.outside):
-            return replace(frame, scope=frame.scope.narrowed(scope), choosing=None)
-        inside = replace(frame, scope=frame.scope.narrowed(replace(scope, among=(), outside=())), choosing=None)
-        around = replace(inside, axes=(), role="deciding")
+            return frame._replace(scope=frame.scope.narrowed(scope), choosing=None)
+        inside = frame._replace(scope=frame.scope.narrowed(replace(scope, among=(), outside=())), choosing=None)
+        around = inside._replace(axes=(), role="deciding")
         for nested, narrowed in ((scope.among, _keeping), (scope.outside, _dropping)):
             for rows in nested:
                 names = self._names_of(rows, around)
-                inside = replace(inside, is_open=True) if names is None else narrowed(inside, axes_of(rows)[0], names)
+                inside = inside._replace(is_open=True) if names is None else narrowed(inside, axes_of(rows)[0], names)
         return inside
 
     def note(self, step: object, frame: Frame, names: list[str]) -> None:
@@ -170,23 +170,24 @@ class Evaluation(Context):
             self.newly_picked[digest] = [name for (name, *_) in table.keys if name is not None]
 
 
-def _may_be_asked_again(rows: Rows, columns: tuple[Expr, ...], frame: Frame) -> bool:
-    """Not if a column looks at other rows: a share of the chosen names alone would be too large."""
+def _digest_to_ask_again(rows: Rows, columns: tuple[Expr, ...], frame: Frame) -> str | None:
+    """None if a column looks at other rows: a share of the chosen names alone would be too large."""
     if not (columns and layers_of(rows)) or len(frame.axes) != 1 or frame.timeline:
-        return False
-    return not any(isinstance(each, Share | Over | Along) for each in walk(columns))
+        return None
+    looks_at_others = any(isinstance(each, Share | Over | Along) for each in walk(columns))
+    return None if looks_at_others else _digest((rows, columns), frame)
 
 
 def _keeping(frame: Frame, axis: str, names: list[str]) -> Frame:
     names = [name for name in names if frame.scope.admits(axis, name)]
     if axis in TIMELINES and len(names) == 1:
-        period = timeline.span_of(replace(frame, axes=(axis,)), (names[0],))
-        return replace(frame, scope=replace(frame.scope, period=period))
-    return replace(frame, scope=frame.scope.narrowed(Scope(keep=(Names(axis, tuple(names)),))))
+        period = timeline.span_of(frame._replace(axes=(axis,)), (names[0],))
+        return frame._replace(scope=replace(frame.scope, period=period))
+    return frame._replace(scope=frame.scope.narrowed(Scope(keep=(Names(axis, tuple(names)),))))
 
 
 def _dropping(frame: Frame, axis: str, names: list[str]) -> Frame:
-    return replace(frame, scope=frame.scope.narrowed(Scope(drop=(Names(axis, tuple(names)),)))) if names else frame
+    return frame._replace(scope=frame.scope.narrowed(Scope(drop=(Names(axis, tuple(names)),)))) if names else frame
 
 
 def _digest(step: object, frame: Frame) -> str:

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from postroom.plans.units import unit_of_difference
 from postroom.schemas.axes import TIMELINES
@@ -21,8 +20,10 @@ RESIDUE = 1e-9
 """A sum smaller than this is what floating point leaves of zero."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Figure:
+    """Never changed once made. It is not frozen, since that takes four times as long for each of many cells."""
+
     kind: str
     """That of its Fact. `none` is the zero of a sum that has no records."""
     query: int
@@ -39,10 +40,22 @@ class Figure:
 
 
 At = Callable[[Key], Figure | None]
+_Found = TypeVar("_Found")
 
 
-@dataclass(frozen=True, slots=True)
-class Choosing:
+def once_per_row(work: Callable[[Key], _Found]) -> Callable[[Key], _Found]:
+    """Like `functools.cache`, which takes longer to set up than most series take to work out."""
+    known: dict[Key, _Found] = {}
+
+    def recalled(key: Key) -> _Found:
+        if key not in known:
+            known[key] = work(key)
+        return known[key]
+
+    return recalled
+
+
+class Choosing(NamedTuple):
     """How a Query says which rows are wanted."""
 
     order: Order | None = None
@@ -53,8 +66,10 @@ class Choosing:
     """Whether the team may leave the other rows out."""
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+_ALL_ROWS = Choosing()
+
+
+class Frame(NamedTuple):
     """Where an expression is worked out: in which scope, and for which rows."""
 
     scope: Scope
@@ -67,11 +82,14 @@ class Frame:
 
     @property
     def timeline(self) -> str | None:
-        return next((axis for axis in self.axes if axis in TIMELINES), None)
+        for axis in self.axes:
+            if axis in TIMELINES:
+                return axis
+        return None
 
     def without(self, axes: Collection[str | None]) -> "Frame":
         """The frame whose rows are groups of this one's."""
-        return replace(self, axes=tuple(axis for axis in self.axes if axis not in axes), choosing=None)
+        return self._replace(axes=tuple(axis for axis in self.axes if axis not in axes), choosing=None)
 
     def key_in(self, groups: "Frame", key: Key) -> Key:
         """The group that a row belongs to."""
@@ -84,7 +102,7 @@ class Frame:
         return all(self.scope.admits(axis, name) for axis, name in zip(self.axes, key, strict=True))
 
     def query(self, measure: str) -> Query:
-        scope, choosing = self.scope, self.choosing or Choosing()
+        scope, choosing = self.scope, self.choosing or _ALL_ROWS
         return Query(
             measures=[measure],
             filters={names.axis: list(names.values) for names in scope.keep},
@@ -158,7 +176,7 @@ class Series:
         keys = dict.fromkeys(key for part in parts.values() for key in part.keys if len(key) == len(frame.axes))
         deliveries = [each for part in parts.values() for each in part.deliveries]
         is_known = all(part.is_known for part in parts.values())
-        return cls(expr, frame, keys, cache(at), is_known, parts, deliveries=deliveries)
+        return cls(expr, frame, keys, once_per_row(at), is_known, parts, deliveries=deliveries)
 
     def counted(self, key: Key) -> Figure | None:
         """The figure as it enters a sum or an average."""

@@ -1,8 +1,8 @@
 """From a plan to the flat queries that teams compute, found by evaluating it with no data."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
+from typing import NamedTuple
 
 from postroom.language.calendar import Calendar
 from postroom.plans.evaluate import Evaluation
@@ -12,8 +12,7 @@ from postroom.schemas.query import Query
 from postroom.schemas.registry import Registry
 
 
-@dataclass(frozen=True)
-class Lowered:
+class Lowered(NamedTuple):
     query: Query
     is_shown: bool
     """False for one that only picks rows or supports another, such as the whole of a share."""
@@ -32,6 +31,8 @@ def lower(plan: Plan, registry: Registry, picked: Mapping[str, list[str]]) -> li
         for measure, frame in asked.leaves
         if frame.role != "total"
     ]
+    if len(needed) == 1:
+        return needed
     lowered: list[Lowered] = []
     for each in sorted(needed, key=lambda each: not each.is_shown):
         if each.is_shown or not any(supplies(other.query, each.query, by_team=other.by_team) for other in lowered):
@@ -39,7 +40,7 @@ def lower(plan: Plan, registry: Registry, picked: Mapping[str, list[str]]) -> li
     # A query that has to supply all its rows to one step cannot leave any out for another.
     in_full = [each.query for each in needed if each.query.by and not each.by_team]
     return [
-        replace(each, by_team=each.by_team and not any(supplies(each.query, other, by_team=True) for other in in_full))
+        each._replace(by_team=False) if any(supplies(each.query, other, by_team=True) for other in in_full) else each
         for each in lowered
     ]
 
@@ -57,7 +58,7 @@ def _merge(new: Lowered, lowered: list[Lowered]) -> None:
 
 def supplies(query: Query, wanted: Query, *, by_team: bool) -> bool:
     """Whether the replies to a query hold the figures wanted: as its rows, or as its totals."""
-    if wanted.measures[0] not in query.needed_measures or _scope(query) != _scope(wanted):
+    if _scope(query) != _scope(wanted) or wanted.measures[0] not in query.needed_measures:
         return False
     return not wanted.by or (set(query.by) == set(wanted.by) and (not by_team or _choice(query) == _choice(wanted)))
 

@@ -1,7 +1,6 @@
 """When the choice of rows can be put in a Query, and when its team may then leave the other rows out."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from postroom.plans.absent import admits_absent
 from postroom.plans.figures import Choosing
@@ -40,11 +39,11 @@ def choosing_for(rows: Rows, columns: Iterable[Expr], registry: Registry, *, may
         if not isinstance(top.by, Leaf):
             return None
         order = Order(measure=top.by.name, direction=direction_of(top.end, top.by, registry))
-        choosing = replace(choosing, order=order, limit=top.limit and top.limit + top.skip, per=top.per)
+        choosing = choosing._replace(order=order, limit=top.limit and top.limit + top.skip, per=top.per)
     needs_absent = any(admits_absent(test, registry) for test in tests_of(rows))
     is_narrowed = bool(choosing.limit or having)
     stands_alone = all(_stands_alone(each, axes_of(rows), registry, is_narrowed=is_narrowed) for each in columns)
-    return replace(choosing, by_team=may_cut and stands_alone and not needs_absent)
+    return choosing._replace(by_team=may_cut and stands_alone and not needs_absent)
 
 
 def _threshold(test: Test) -> Threshold | None:

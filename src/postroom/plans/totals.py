@@ -21,7 +21,7 @@ def totals_of(table: Table, columns: tuple[Expr, ...], frame: Frame, context: Co
     for expr, column in zip(columns, table.columns, strict=True):
         if not has_a_total(expr):
             continue
-        total = context.series(expr, replace(frame, role="total"))
+        total = context.series(expr, frame._replace(role="total"))
         if level := _disagreeing_level(total, column, context.registry):
             name = context.name(level)
             context.remark(f"No total is given, because the rows of {name} were not all counted on the same days.")

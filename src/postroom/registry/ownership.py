@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from postroom.schemas.registry import Registry
+from postroom.schemas.registry import Registry, once_per_registry
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Decision:
     reason: str
 
 
+@once_per_registry
 def decide(registry: Registry, name: str, home: str | None) -> Decision:
     """Applies the rule to a measure that is not derived; one that is goes by its parts."""
     if timed := registry.derivations.timed.get(name):
@@ -36,6 +37,7 @@ def decide(registry: Registry, name: str, home: str | None) -> Decision:
     return Decision("federated", home, f"{owner} publishes the formula for {label} and shares its table with {home}")
 
 
+@once_per_registry
 def is_visible(registry: Registry, name: str, home: str | None) -> bool:
     """Whether the team may see the measure's figures. A derived measure is closed when any that it is made of is."""
     return all(
@@ -45,6 +47,7 @@ def is_visible(registry: Registry, name: str, home: str | None) -> bool:
     )
 
 
+@once_per_registry
 def may_see_formula(registry: Registry, name: str, home: str | None) -> bool:
     owns = home is not None and home == registry.owner_of(name)
     return owns or (registry.measure(name).published_formula and is_visible(registry, name, home))

@@ -94,7 +94,7 @@ def history(change: Series, frame: Frame, context: Context) -> History | None:
         return None
     span = Period(start=max(span.start, add(span.end, 1 - MAX_ROWS, grain)), end=span.end)
     scope = replace(change.parts["new"].frame.scope, period=span)
-    readout = Readout(figure, replace(frame, scope=scope, axes=(grain,)), context, by_terms=not is_one_bucket)
+    readout = Readout(figure, frame._replace(scope=scope, axes=(grain,)), context, by_terms=not is_one_bucket)
     amount = change.parts["amount"].at(())
     if not (readout.is_whole and amount):
         return None

@@ -21,7 +21,7 @@ class Readout:
         self.terms = terms_of(figure, context.registry) if by_terms else Terms(figure)
         order = Order(measure=leaves_of(self.terms.figures[-1])[0].name, direction="desc")
         choosing = Choosing(order, limit, by_team=True) if limit else None
-        frame = replace(frame, role="searched" if frame.axes else frame.role, choosing=choosing)
+        frame = frame._replace(role="searched" if frame.axes else frame.role, choosing=choosing)
         self.series = [context.series(term, frame) for term in self.terms.figures]
         deliveries = [each for series in self.series for each in series.deliveries]
         self.is_crowded = any(each.is_chosen or each.is_cut_off for each in deliveries)

@@ -4,7 +4,7 @@ The first round takes both sides of the change by each dimension. If some rows l
 those by other dimensions. No figure is kept between rounds, so the second asks for the first one's figures again.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import isclose
 
 from postroom.plans.context import Context
@@ -107,7 +107,7 @@ class Survey:
         return Cell(old, new, old_weight, new_weight) if is_sound else None
 
     def _cut(self, lead: Lead | None, axis: str) -> Cut:
-        frames = (replace(self._frame_in(frame, lead), axes=(axis,)) for frame in self.frames)
+        frames = (self._frame_in(frame, lead)._replace(axes=(axis,)) for frame in self.frames)
         sides = (Readout(self.figure, frame, self._context, limit=self._limit) for frame in frames)
         return self.cuts.setdefault((lead, axis), Cut(axis, *sides))
 

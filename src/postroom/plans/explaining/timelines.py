@@ -33,7 +33,7 @@ class Timelines:
     def follow(self, lead: Lead | None, frame: Frame) -> None:
         """Asks for the timeline of the frame's records."""
         if self._periods:
-            frame = replace(frame, scope=replace(frame.scope, period=self._span), axes=(self.grain,))
+            frame = frame._replace(scope=replace(frame.scope, period=self._span), axes=(self.grain,))
             self._readouts[lead] = Readout(self._figure, frame, self._context)
 
     def a_week_apart(self) -> list[Cell]:

@@ -37,7 +37,7 @@ def _reach(expr: Along, frame: Frame, unit: Unit, context: Context) -> Frame:
     if expr.course == "rolling" and period and period.start > EARLIEST:
         start = add(context.calendar.start_of(unit, period.start), 1 - expr.length, unit)
         period = Period(start=start, end=period.end)
-    return replace(frame, scope=replace(frame.scope, period=period), choosing=None)
+    return frame._replace(scope=replace(frame.scope, period=period), choosing=None)
 
 
 def _earlier(series: Series, buckets: int, context: Context) -> Series:

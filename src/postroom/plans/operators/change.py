@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 
 from postroom.plans import timeline
 from postroom.plans.context import Context
-from postroom.plans.figures import Figure, Frame, Key, Role, Series, change_in_percent, subtract
+from postroom.plans.figures import Figure, Frame, Key, Role, Series, change_in_percent, once_per_row, subtract
 from postroom.plans.units import unit_of
 from postroom.schemas.axes import TIMELINES
 from postroom.schemas.plan import Change, Expr, Leaf, Names, Scope
@@ -21,7 +20,7 @@ def change(expr: Change, frame: Frame, context: Context) -> Series:
     if expr.whole and not frame.axes:
         role: Role = "deciding" if frame.role == "deciding" else "support"
         whole = context.enter(frame, replace(expr.old, period=expr.whole))
-        series.parts["whole"] = context.series(expr.of, replace(whole, role=role))
+        series.parts["whole"] = context.series(expr.of, whole._replace(role=role))
     return series
 
 
@@ -34,7 +33,7 @@ def compared(
         def at(key: Key) -> Figure | None:
             return compare(new.counted(key), old.counted(key)) if new.found(key) or old.found(key) else None
 
-        return Series(expr, frame, at=cache(at))
+        return Series(expr, frame, at=once_per_row(at))
 
     def from_none_to_none(key: Key) -> Figure | None:
         figure = subtract(new.counted(key), old.counted(key))
@@ -44,7 +43,7 @@ def compared(
     series = Series.made_of(expr, frame, percent.at if is_relative else amount.at, **parts)
     series.parts |= {"amount": amount, "percent": percent}
     if not is_relative:
-        series.zero = cache(from_none_to_none)
+        series.zero = once_per_row(from_none_to_none)
     return series
 
 
@@ -59,11 +58,11 @@ def two_names(change: Change) -> Names | None:
 
 def _sides(expr: Change, frame: Frame, context: Context) -> tuple[Series, Series]:
     """Two names of one dimension are two rows of one breakdown, and so take one query."""
-    new, old = context.enter(frame, expr.new), replace(context.enter(frame, expr.old), choosing=None)
+    new, old = context.enter(frame, expr.new), context.enter(frame, expr.old)._replace(choosing=None)
     names = two_names(expr)
     if names is None or names.axis in frame.axes or not isinstance(expr.of, Leaf):
         return context.series(expr.of, new), context.series(expr.of, old)
-    by_name = replace(context.enter(frame, Scope(keep=(names,))), axes=(*frame.axes, names.axis))
+    by_name = context.enter(frame, Scope(keep=(names,)))._replace(axes=(*frame.axes, names.axis))
     both = context.series(expr.of, by_name)
 
     def side(name: str, own: Frame) -> Series:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 
 from postroom.language.calendar import shifted
 from postroom.plans.context import Context
-from postroom.plans.figures import RESIDUE, At, Figure, Key, Series, derived, passes
+from postroom.plans.figures import RESIDUE, At, Figure, Key, Series, derived, once_per_row, passes
 from postroom.schemas.axes import HOUR, TIMELINES
 from postroom.schemas.formula import MOVES, WINDOWS, Call, Formula, Part
 from postroom.schemas.query import Period, Query
@@ -58,7 +57,7 @@ def days_of(part: str, days: Period, registry: Registry) -> Period:
 def _worked_out(name: str, parts: Mapping[str, At], registry: Registry) -> At:
     formula, unit = registry.derivations.formula(name), registry.measure(name).unit
 
-    @cache
+    @once_per_row
     def at(key: Key) -> Figure | None:
         figures = {part: figure for part, part_at in parts.items() if (figure := part_at(key))}
         if not figures or (value := _value(formula, figures)) is None:

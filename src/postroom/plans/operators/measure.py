@@ -1,10 +1,8 @@
 """A measure or an aggregate of a field: the teams' own figures, and the zeros that they leave out."""
 
-from functools import cache
-
 from postroom.plans import timeline
 from postroom.plans.context import Context
-from postroom.plans.figures import At, Delivery, Figure, Frame, Key, Series
+from postroom.plans.figures import At, Delivery, Figure, Frame, Key, Series, once_per_row
 from postroom.plans.operators.formula import days_of, derive
 from postroom.plans.units import accrues
 from postroom.schemas.plan import Leaf, Measure
@@ -39,7 +37,7 @@ def _delivered(name: str, delivery: Delivery, frame: Frame, context: Context) ->
         return delivery.cells.get
     unit = context.registry.measure(name).unit
 
-    @cache
+    @once_per_row
     def zero(key: Key) -> Figure | None:
         if frame.admits(key) and _is_covered(name, delivery, frame, key, context):
             return Figure("none", delivery.query, name, 0.0, unit, frame.named(key), delivery.team)

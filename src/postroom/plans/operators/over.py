@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache
 from math import fsum
 from statistics import fmean, median
 
 from postroom.plans import timeline
 from postroom.plans.absent import EveryRow, counts_empty_rows
 from postroom.plans.context import Context
-from postroom.plans.figures import Figure, Frame, Key, Series, Table, derived
+from postroom.plans.figures import Figure, Frame, Key, Series, Table, derived, once_per_row
 from postroom.plans.totals import has_a_total
 from postroom.schemas.plan import Over, axes_of, is_limited, leaves_of
 
@@ -36,7 +35,7 @@ def over(expr: Over, frame: Frame, context: Context) -> Series:
         return Series(expr, frame, is_known=False, table=table)
     rows = _named_rows(table.keys, len(groups.axes))
 
-    @cache
+    @once_per_row
     def of_group(group: Key) -> Figure | None:
         keys = rows.get(group, [])
         if expr.summary == "count":
@@ -48,7 +47,7 @@ def over(expr: Over, frame: Frame, context: Context) -> Series:
         return of_group(frame.key_in(groups, key))
 
     if not groups.axes and has_a_total(expr.of):
-        table.totals = [context.series(expr.of, replace(groups, role="total"))]
+        table.totals = [context.series(expr.of, groups._replace(role="total"))]
     return Series(
         expr,
         frame,
@@ -86,7 +85,7 @@ def _summary(expr: Over, column: Series, keys: list[Key], context: Context) -> F
 def _count(table: Table, keys: list[Key], groups: Frame, group: Key, context: Context) -> Figure | None:
     [column] = table.columns
     days = context.dates_of(column)
-    is_beyond_the_data = days and not timeline.is_covered(replace(column.frame, axes=groups.axes), group, days)
+    is_beyond_the_data = days and not timeline.is_covered(column.frame._replace(axes=groups.axes), group, days)
     if not column.deliveries or (is_beyond_the_data and not keys):
         return None
     count = len(keys)

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from functools import cache
 from math import fsum
 
 from postroom.plans.context import Context
-from postroom.plans.figures import RESIDUE, Choosing, Figure, Frame, Key, Role, Series, divide, passes
+from postroom.plans.figures import RESIDUE, Choosing, Figure, Frame, Key, Role, Series, divide, once_per_row, passes
 from postroom.plans.units import adds_up, is_distinct, is_level, may_be_negative
 from postroom.schemas.plan import EVERYTHING, Leaf, Share
 from postroom.schemas.query import Order
@@ -15,7 +14,7 @@ from postroom.schemas.query import Order
 def share(expr: Share, frame: Frame, context: Context) -> Series:
     part = context.series(expr.of, context.enter(frame, expr.part))
     role: Role = "total" if frame.role == "total" else "support"
-    groups = replace(frame.without(expr.across), role=role)
+    groups = frame.without(expr.across)._replace(role=role)
     whole = context.series(expr.of, groups)
     parts: dict[Key, dict[Key, Figure]] = defaultdict(dict)
     for series in (*_lowest_row(expr, frame, context), part):
@@ -23,7 +22,7 @@ def share(expr: Share, frame: Frame, context: Context) -> Series:
             if figure := series.found(key):
                 parts[frame.key_in(groups, key)][key] = figure
 
-    @cache
+    @once_per_row
     def has_shares(group: Key) -> bool:
         total = whole.at(group)
         why = total and _why_no_shares(expr, frame, list(parts[group].values()), total, context)
@@ -50,7 +49,7 @@ def _lowest_row(expr: Share, frame: Frame, context: Context) -> list[Series]:
     if not may_be_negative(expr.of, context.registry):
         return []
     lowest = Choosing(Order(measure=expr.of.name, direction="asc"), limit=1, by_team=True)
-    return [context.series(expr.of, replace(frame, role="support", choosing=lowest))]
+    return [context.series(expr.of, frame._replace(role="support", choosing=lowest))]
 
 
 def _why_no_shares(expr: Share, frame: Frame, parts: list[Figure], total: Figure, context: Context) -> str | None:
