@@ -4,7 +4,7 @@ from hashlib import sha256
 
 from postroom.plans.check import gap
 from postroom.plans.lower import lower
-from postroom.plans.version1 import wholes_of, with_plan
+from postroom.plans.version1 import is_in_step, wholes_of, with_plan
 from postroom.registry.ownership import Decision, decide
 from postroom.schemas.answer import Missing, Route
 from postroom.schemas.axes import WEIGHT
@@ -32,7 +32,8 @@ def route_plan(
 ) -> tuple[Routing, Reading]:
     """The same plan and the same home team give the same routing, always. The reading comes back in step with it."""
     lowered = lower(plan, registry, reading.picked)
-    reading = with_plan(reading, plan, lowered, registry)
+    if not is_in_step(reading, lowered):
+        reading = with_plan(reading, plan, lowered, registry)
     decisions: dict[str, Decision] = {}
     refusals: dict[str, str] = {}
     requests: list[Request] = []

@@ -53,6 +53,13 @@ def with_plan(reading: Reading, plan: Plan, lowered: list[Lowered], registry: Re
     return reading.model_copy(update=fields | {"plan": reading.plan or encode(plan)})
 
 
+def is_in_step(reading: Reading, lowered: list[Lowered]) -> bool:
+    """Whether `with_plan` has made the reading from these very queries, as it has on a plan's first hop."""
+    if not reading.plan or reading.picked:
+        return False
+    return bool(reading.requires) or reading.queries == [each.query for each in lowered if each.is_shown]
+
+
 def wholes_of(reading: Reading, lowered: list[Lowered]) -> dict[int, int]:
     """For each query with a share, the query that holds its whole, which a writer of version 1 looks for."""
     wholes = {}
@@ -330,7 +337,11 @@ def _ask(reading: Reading, plan: Plan, index: int) -> v1.Ask:
     query, steps = reading.queries[index], [step for step in reading.derive if step.query == index]
     baselines = [reading.queries[step.baseline] for step in steps if isinstance(step, v1.Change)]
     return v1.Ask(
-        **query.model_dump(include={"measures", "filters", "exclude", "by", "having"}),
+        measures=query.measures,
+        filters=query.filters,
+        exclude=query.exclude,
+        by=query.by,
+        having=query.having,
         periods=[each.period for each in (query, *baselines) if each.period],
         rank=_rank(plan, query, steps),
         share=next((step.across for step in steps if isinstance(step, v1.Share)), None),
