@@ -86,7 +86,7 @@ class Composition:
             memory=self.memory,
             provenance=self.provenance
             and with_author(self.provenance, outcome.figure_check, is_prose=bool(outcome.prose)),
-            events=self.events | outcome.events,
+            events={**self.events, **outcome.events},
         )
 
     def _passages(self, outcome: Outcome) -> Iterator[str]:
@@ -219,7 +219,7 @@ def _numbered(choices: list[Choice]) -> str:
 
 
 def _prose(sentences: list[str]) -> str:
-    return paragraph(" ".join(escape(sentence) for sentence in dict.fromkeys(sentences) if sentence))
+    return paragraph(" ".join(map(escape, dict.fromkeys(filter(None, sentences))))) if any(sentences) else ""
 
 
 def _blocks(*blocks: str) -> str:

@@ -15,15 +15,17 @@ class Delivered:
     def __init__(self, routing: Routing, evidence: Evidence, registry: Registry, coverage: Coverage) -> None:
         self._routing, self._evidence, self._registry, self._coverage = routing, evidence, registry, coverage
         self.unconfirmed: Collection[str] = evidence.unconfirmed
+        self._chosen_by_team = {request.scope for request in routing.requests if request.selected}
         self._deliveries: dict[tuple[int, str, tuple[str, ...]], Delivery | None] = {}
 
     def fetch(self, measure: str, frame: Frame) -> Sequence[Delivery] | None:
+        if not self._evidence.responses:
+            return None
         wanted, routing = frame.query(measure), self._routing
-        chosen_by_team = {request.scope for request in routing.requests if request.selected}
         fitting = [
             index
             for index, query in enumerate(routing.queries)
-            if supplies(query, wanted, by_team=index in chosen_by_team)
+            if supplies(query, wanted, by_team=index in self._chosen_by_team)
         ]
         # The query that was made for these figures comes before one that only happens to hold them.
         fitting.sort(

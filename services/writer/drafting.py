@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from postroom.models.interface import Model, ModelError, ModelSetupError, Prompt, WrongShape
 from postroom.schemas.answer import Usage
@@ -33,24 +33,27 @@ Write one to three sentences of plain prose, in English, that lead with the answ
 - Write no table, heading or link.
 """
 
+_JSON = json.JSONEncoder(ensure_ascii=False)
 # What an instruction hidden in the data would need in order to lead a reader elsewhere, or to drive her terminal.
 _UNSAFE = re.compile(
     r"\]\(|\]:\s|<[a-z/!]|://|\bwww\.|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", re.IGNORECASE
 )
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What came of the call. Nothing that failed its check is kept."""
 
-    arrangements: dict[int, Arrangement] = field(default_factory=dict)
+    arrangements: Mapping[int, Arrangement] = {}
     """By the passage's place."""
     prose: str = ""
     has_figures: bool = False
     figure_check: str = "not_needed"
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = Usage()
     warning: str = ""
-    events: dict[str, str] = field(default_factory=dict)
+    events: Mapping[str, str] = {}
+
+
+_PASSED = Outcome(figure_check="passed", events={"figure_check": "passed"})
 
 
 class Drafter:
@@ -61,7 +64,7 @@ class Drafter:
 
     async def arrange(self, turn: Turn, menu: Menu) -> Outcome:
         prompt = Prompt(ARRANGING, _content(turn, claims=menu.entries()), menu.schema)
-        return await self._ask(turn, prompt, lambda text: Outcome(menu.arranged(text)))
+        return await self._ask(turn, prompt, lambda text: _PASSED._replace(arrangements=menu.arranged(text)))
 
     async def sum_up(self, turn: Turn, replies: dict[str, str]) -> Outcome:
         prompt = Prompt(SUMMING_UP, _content(turn, replies=replies))
@@ -74,32 +77,33 @@ class Drafter:
         try:
             completion = await self._model.complete(prompt, seconds)
         except WrongShape as error:
-            return replace(_replaced("shape"), usage=error.usage)
+            return _replaced("shape")._replace(usage=error.usage)
         except ModelSetupError as error:
             warning = f"The writer model is not set up correctly, so code wrote this answer. {error}"
             return Outcome(usage=error.usage, warning=warning, events={"draft": "setup_error"})
         except ModelError as error:
             return Outcome(usage=error.usage, events={"draft": "model_error"})
         try:
-            outcome = replace(check(completion.text), figure_check="passed", events={"figure_check": "passed"})
+            outcome = check(completion.text)
         except Rejected as miss:
             outcome = _replaced(str(miss))
-        return replace(outcome, usage=completion.usage, warning=completion.warning)
+        return outcome._replace(usage=completion.usage, warning=completion.warning)
 
 
 def _checked_prose(text: str, evidence: list[str]) -> Outcome:
-    from postroom.services.writer.check import ungrounded_numbers
+    from postroom.services.writer.check.free_text import Prose
 
     prose = text.strip().replace("\r\n", "\n")
     if _UNSAFE.search(prose):
         raise Rejected("markup")
-    if ungrounded_numbers(prose, evidence):
+    read = Prose(prose)
+    if read.ungrounded(evidence):
         raise Rejected("value")
-    return Outcome(prose=prose, has_figures=bool(ungrounded_numbers(prose, [])))
+    return _PASSED._replace(prose=prose, has_figures=bool(read.figures))
 
 
 def _content(turn: Turn, **data: object) -> str:
-    return json.dumps({"question": turn.text, **data}, ensure_ascii=False)
+    return _JSON.encode({"question": turn.text, **data})
 
 
 def _replaced(miss: str) -> Outcome:

@@ -6,7 +6,7 @@ from postroom.registry.ownership import may_see_formula
 from postroom.schemas.answer import Answer
 from postroom.schemas.axes import WEIGHT
 from postroom.schemas.query import Query
-from postroom.schemas.registry import Registry
+from postroom.schemas.registry import Registry, once_per_registry
 from postroom.schemas.turn import Findings
 from postroom.services.writer.words import capital, escape, one_line
 from postroom.warehouse.readable import readable_sql
@@ -58,7 +58,7 @@ def explain(findings: Findings, answer: Answer, registry: Registry) -> str | Non
     for name, team in computed.items():
         if team not in silent and not name.startswith(WEIGHT):
             queries = [request.query for request in findings.plan.requests if name in request.query.measures]
-            lines += [_source(name, team, home, registry), *_statements(name, team, queries, home, registry)]
+            lines += [_source(registry, name, team, home), *_statements(name, team, queries, home, registry)]
     kinds = {fact.kind for fact in answer.facts}
     lines += [sentence for kind, sentence in _ARITHMETIC.items() if kind in kinds]
     lines += [capital(escape(missing.why)) for missing in answer.missing]
@@ -76,7 +76,8 @@ def _derivation(name: str, registry: Registry) -> str:
     return f"For {label(name)}, code worked out `{_one_line(measure.derived or '')}`."
 
 
-def _source(name: str, team: str, home: str | None, registry: Registry) -> str:
+@once_per_registry
+def _source(registry: Registry, name: str, team: str, home: str | None) -> str:
     measure, owner = registry.measure(name), registry.owner_of(name)
     sentence = f"The {team} team computed {registry.measure_label(name)}"
     if registry.teams[team].specialist != "sql":
@@ -95,15 +96,20 @@ def _source(name: str, team: str, home: str | None, registry: Registry) -> str:
 def _statements(name: str, team: str, queries: list[Query], home: str | None, registry: Registry) -> list[str]:
     if not (registry.teams[team].specialist == "sql" and may_see_formula(registry, name, home)):
         return []
-    alone = (query.model_copy(update={"measures": [name]}) for query in queries[:_MOST_STATEMENTS])
+    alone = (
+        query if query.measures == [name] else query.model_copy(update={"measures": [name]})
+        for query in queries[:_MOST_STATEMENTS]
+    )
     found = dict.fromkeys(readable_sql(registry, query) for query in alone)
     return [f"In SQL: {_as_code(sql)}" for sql in found if len(sql) <= _LONGEST_STATEMENT]
 
 
 def _as_code(sql: str) -> str:
     """Fenced by more backticks than any name in it has."""
-    fence = "`" * (max(map(len, re.findall("`+", sql)), default=0) + 1)
-    return f"{fence} {one_line(sql)} {fence}" if len(fence) > 1 else f"`{one_line(sql)}`"
+    if "`" not in sql:
+        return f"`{one_line(sql)}`"
+    fence = "`" * (max(map(len, re.findall("`+", sql))) + 1)
+    return f"{fence} {one_line(sql)} {fence}"
 
 
 def _one_line(sql: str) -> str:

@@ -4,20 +4,25 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple
 
 from postroom.language.calendar import Calendar, unit_of_timeline
 from postroom.language.display import is_currency, listing
 from postroom.plans.figures import passes
 from postroom.schemas.answer import Missing
 from postroom.schemas.axes import CYCLES, TIMELINES, RecordAxis
-from postroom.schemas.query import Fact, Query
+from postroom.schemas.query import Fact, Period, Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Reply
 from postroom.schemas.turn import Request, Routing
 
+_ISO_DATE = len("2024-01-01")
+_TERMS = attrgetter(*(name for name in Query.model_fields if name != "total_rows"))
 
-@dataclass(frozen=True)
-class Response:
+
+class Response(NamedTuple):
     """A team's figures for one request."""
 
     request: Request
@@ -53,8 +58,10 @@ def gather(plan: Routing, replies: dict[str, Reply], registry: Registry) -> Evid
             evidence.texts[team] = text
         if not reply.queries:
             evidence.unconfirmed.add(team)
-        for index, request in enumerate(requests):
-            facts = [fact for fact in _figures(reply) if fact.query == index]
+        by_request: list[list[Fact]] = [[] for _ in requests]
+        for fact in _figures(reply):
+            by_request[fact.query].append(fact)
+        for index, (request, facts) in enumerate(zip(requests, by_request, strict=True)):
             if text and not facts:
                 evidence.unanswered.append(request)
             else:
@@ -81,6 +88,8 @@ def _scope_fault(requests: list[Request], echoes: list[Query]) -> str | None:
     if echoes and len(echoes) != len(requests):
         return "it answered a different scope from the one asked"
     for request, echo in zip(requests, echoes, strict=False):
+        if _TERMS(echo) == _TERMS(request.query):
+            continue
         # A team may leave the ranking to us, by sending all the rows.
         ranked = bool(request.selected and echo.limit)
         asked, applied = _scope(request.query, ranked), _scope(echo, ranked)
@@ -104,22 +113,26 @@ def _scope(query: Query, ranked: bool) -> dict[str, object]:
 
 
 def _fact_fault(requests: list[Request], facts: list[Fact], registry: Registry) -> str | None:
-    seen: dict[object, float] = {}
+    seen: dict[tuple[int, str, frozenset[object]], float] = {}
+    with_values = set()
     for fact in facts:
-        if not 0 <= fact.query < len(requests) or fact.measure not in (query := requests[fact.query].query).measures:
+        index, measure = fact.query, fact.measure
+        if not 0 <= index < len(requests) or measure not in (query := requests[index].query).measures:
             return "it gave a measure that was not asked for"
-        if not (_is_row_of(fact, query, registry) if fact.kind == "value" else not fact.by):
+        if is_value := fact.kind == "value":
+            with_values.add(index)
+        if not (_is_row_of(fact, query, registry) if is_value else not fact.by):
             return "it gave a row outside the scope asked"
-        unit = registry.measure(fact.measure).unit
-        if _clashes(fact.unit, unit):
-            return f"it gave {registry.measure_label(fact.measure)} in {fact.unit}, not in {unit}"
-        if seen.setdefault((fact.query, fact.measure, frozenset(fact.by.items())), fact.value) != fact.value:
+        unit = registry.measure(measure).unit
+        if fact.unit != unit and _clashes(fact.unit, unit):
+            return f"it gave {registry.measure_label(measure)} in {fact.unit}, not in {unit}"
+        if seen.setdefault((index, measure, frozenset(fact.by.items())), fact.value) != fact.value:
             return "it gave two different figures for the same thing"
     for index, query in enumerate(request.query for request in requests):
-        given = {(fact.kind, fact.measure) for fact in facts if fact.query == index}
-        ranking = query.order.measure if query.order else query.measures[0]
-        if query.by and not query.having and ("total", ranking) in given and all(kind == "total" for kind, _ in given):
-            return "it gave a total and not the breakdown asked"
+        if query.by and not query.having and index not in with_values:
+            ranking = query.order.measure if query.order else query.measures[0]
+            if (index, ranking, frozenset()) in seen:
+                return "it gave a total and not the breakdown asked"
     return None
 
 
@@ -151,13 +164,20 @@ def _is_row_of(fact: Fact, query: Query, registry: Registry) -> bool:
             passes(fact.value, each.op, each.value) or math.isclose(fact.value, each.value)
         ):
             return False
-    grain = next((axis for axis in query.by if axis in TIMELINES), None)
+    grain = next(filter(TIMELINES.__contains__, query.by), None)
     if grain is None or (first_day := fact.by[grain]) is None:
         return grain is None or query.period is None
+    if len(first_day) != _ISO_DATE or not (days := _bucket(grain, first_day, registry.calendar.fiscal_year_starts)):
+        return False
+    return query.period is None or (days.start < query.period.end and days.end > query.period.start)
+
+
+@lru_cache(maxsize=4096)
+def _bucket(grain: str, first_day: str, fiscal_year_starts: int) -> Period | None:
+    """None if no bucket starts on that day."""
     try:
         day = date.fromisoformat(first_day)
-        days = Calendar(day, registry.calendar.fiscal_year_starts).around(unit_of_timeline(grain), day)
+        days = Calendar(day, fiscal_year_starts).around(unit_of_timeline(grain), day)
     except (ValueError, OverflowError):
-        return False
-    within = query.period is None or (days.start < query.period.end and days.end > query.period.start)
-    return within and days.start.isoformat() == first_day
+        return None
+    return days if days.start.isoformat() == first_day else None

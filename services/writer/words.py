@@ -1,13 +1,14 @@
 """The names in an answer: of measures, rows, scopes and periods. Whatever comes from data is escaped here."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from postroom.language.calendar import DAY, days_in
 from postroom.language.describe import (
     day_name,
-    describe_filters,
+    describe_scope,
     during,
     period_name,
     preposition,
@@ -29,6 +30,7 @@ from postroom.services.writer.shapes import is_a_record, lists_records, subject_
 
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _MARKUP = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+_MAY_BE_MARKUP = re.compile(r"[\\`*\[\]<|~_&]")
 _BLOCK_OPENING = re.compile(r"^(\d*)([#>+=-]|(?<=\d)[.)](?= |$))")
 _COUNTING = re.compile(r"\s*count\w*\([^/]*\)\s*", re.IGNORECASE)
 _MOST_NAMES = 12
@@ -37,20 +39,22 @@ _FLAGS = ("yes", "no", "true", "false", "none", "other", "unknown")
 
 def escape(text: str) -> str:
     """One line that Markdown and terminals show as it is."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    text = one_line(text)
+    return _MARKUP.sub(r"\\\g<0>", text) if _MAY_BE_MARKUP.search(text) else text
 
 
 def unescape(text: str) -> str:
-    return re.sub(r"\\([\\`*\[\]<|~_&])", r"\1", text)
+    return re.sub(r"\\([\\`*\[\]<|~_&])", r"\1", text) if "\\" in text else text
 
 
 def one_line(text: str) -> str:
-    return _INVISIBLE.sub(" ", text).strip()
+    is_plain = text.isprintable() and "  " not in text
+    return (text if is_plain else _INVISIBLE.sub(" ", text)).strip()
 
 
 def paragraph(text: str) -> str:
     """Escaped text that stays a paragraph, even if it opens with a name such as "# 1" or "1. FC"."""
-    return _BLOCK_OPENING.sub(r"\1\\\2", text)
+    return _BLOCK_OPENING.sub(r"\1\\\2", text) if _BLOCK_OPENING.match(text) else text
 
 
 def sentence(*words: str) -> str:
@@ -182,9 +186,11 @@ class Words:
 
     def filters(self, scope: Scope) -> str:
         """Bare names of two dimensions, side by side, would read as one list."""
+        if not (scope.keep or scope.drop or scope.where):
+            return ""
         links = [preposition(names.axis, self.registry) for names in scope.keep]
         name_values = partial(self.values, labelled=len(set(links)) < len(links))
-        return describe_filters(Frame(scope).query(""), self.registry, name_values)
+        return describe_scope(scope, self.registry, name_values)
 
     def when(self, scope: Scope) -> str:
         return during(scope.period, self.registry) if scope.period else ""
@@ -251,7 +257,7 @@ class Words:
                 parts.append((preposition(axis, self.registry), self.values(axis, [value])))
         return parts
 
-    def values(self, axis: str, values: list[str], labelled: bool = False) -> str:
+    def values(self, axis: str, values: Sequence[str], labelled: bool = False) -> str:
         """A name stands alone. A code, a flag or a number needs its dimension: "store 12", "returned true"."""
         if len(values) > _MOST_NAMES:
             return f"the {len(values):,} {plural(self.axis(axis))} that were picked"

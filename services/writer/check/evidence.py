@@ -3,19 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 from postroom.language.currencies import Currencies
 from postroom.language.numbers import Figure, Unit, find_figures
-from postroom.services.writer.check.headings import Heading, read_heading
+from postroom.services.writer.check.headings import NO_HEADING, Heading, read_heading
 from postroom.services.writer.check.units import unit_after
 from postroom.services.writer.check.written import is_year, plain, readings, without_dates
 
 _CELLS = re.compile(r"[|\t]")
 _BRACKETED = re.compile(r"\( ?(\d[\d,.]{0,30}) ?\)")
+_THOUSANDS = re.compile(r"\D*000\D*")
 _WORD = re.compile(r"[^\W\d]{3}")
 _FALL = re.compile(r"\b(?:decreas|declin|down|drop|f[ae]ll|loss|lost|lower|reduc|deficit|outflow|used)", re.IGNORECASE)
 _RATE = re.compile(r"\b(?:rate|margin|growth|yield|ratio|volatility|change)s?\b", re.IGNORECASE)
@@ -46,8 +45,7 @@ class Kind(NamedTuple):
 Amount = tuple[Kind, float]
 
 
-@dataclass(frozen=True)
-class _Cell:
+class _Cell(NamedTuple):
     """One cell of a table, or one line of prose."""
 
     text: str
@@ -63,35 +61,36 @@ class _Cell:
 
 def amounts_in(texts: Sequence[str]) -> Iterator[Amount]:
     """A heading holds until the next one or the end of its text. One that is a text of its own holds for the next."""
-    heading, heading_of = Heading(), cache(read_heading)
+    heading = NO_HEADING
     for text in filter(None, texts):
         rows = [[_read_cell(cell) for cell in _CELLS.split(line)] for line in plain(text).splitlines()]
         cells = [cell for row in rows for cell in row]
-        stated = heading_of(" ; ".join(cell.words for cell in cells)).currencies
+        whole = read_heading(" ; ".join([cell.words for cell in cells]))
+        stated = whole.currencies
         used = stated.union(
             *(each.currencies for cell in cells for each in cell.figures if not each.currencies & stated)
         )
         stated, used = stated or heading.currencies, used or heading.currencies
         # A scale given only in a note under the table still applies to it.
-        notes = [heading_of(row[0].words).powers for row in rows if len(row) == 1]
-        heading = Heading(heading.powers or next(filter(None, notes), frozenset()), stated)
+        lines = [row[0].words for row in rows if len(row) == 1]
+        powers = {words: (whole if len(cells) == 1 else read_heading(words)).powers for words in lines}
+        heading = Heading(heading.powers or next(filter(None, powers.values()), frozenset()), stated)
         for is_table, block in groupby(rows, key=lambda row: len(row) > 1):
             if is_table:
-                yield from _table_amounts(list(block), replace(heading, currencies=used))
+                yield from _table_amounts(list(block), heading._replace(currencies=used))
                 continue
             for (line,) in block:
-                own = heading_of(line.words)
-                heading = replace(heading, powers=own.powers or heading.powers)
+                heading = Heading(powers[line.words] or heading.powers, stated)
                 yield from _prose_amounts(line, heading, used)
         if any(not is_year(figure) for cell in cells for figure in cell.figures):
-            heading = Heading()
+            heading = NO_HEADING
 
 
 def _read_cell(text: str) -> _Cell:
     bracketed = {found.end() - 1 for found in _BRACKETED.finditer(text)}
     # Blanking the brackets joins "$(5.1) million" into one figure, and keeps every position.
-    text = _BRACKETED.sub(lambda found: found[1].rjust(len(found[0])), text)
-    found = [figure for figure in find_figures(text) if not re.fullmatch(r"\D*000\D*", figure.text)]
+    text = _BRACKETED.sub(lambda found: found[1].rjust(len(found[0])), text) if bracketed else text
+    found = [figure for figure in find_figures(text) if not _THOUSANDS.fullmatch(figure.text)]
     edges = [0, *(edge for figure in found for edge in (figure.start, figure.end)), len(text)]
     words = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     negative = (
@@ -138,13 +137,13 @@ def _table_amounts(rows: list[list[_Cell]], table: Heading) -> Iterator[Amount]:
         own = read_heading(label)
         for cell in row:
             if not cell.is_numeric:
-                yield from _prose_amounts(cell, Heading(), table.currencies)
+                yield from _prose_amounts(cell, NO_HEADING, table.currencies)
         if not any(cell.is_numeric for cell in row):
             if own.powers:
-                table = replace(table, powers=own.powers if in_body else table.powers | own.powers)
+                table = table._replace(powers=own.powers if in_body else table.powers | own.powers)
                 columns = defaultdict(Heading) if in_body else columns
             in_body = in_body and not own.powers
-            table = replace(table, percent=table.percent or (own.percent and not own.powers))
+            table = table._replace(percent=table.percent or (own.percent and not own.powers))
             for index, cell in enumerate(row):
                 columns[index] |= read_heading(cell.words)
                 titles[index] |= bool(_UNSCALED.search(cell.words))

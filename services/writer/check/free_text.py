@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from postroom.language.numbers import Figure, find_figures
 from postroom.services.writer.check.evidence import NO_UNIT, Kind, amounts_in
-from postroom.services.writer.check.precision import Hedge, hedge_before, window
+from postroom.services.writer.check.precision import Window, hedge_before, window
 from postroom.services.writer.check.units import ANY, unit_after
 from postroom.services.writer.check.written import is_small, is_year, plain, readings, without_dates
 
@@ -24,14 +24,34 @@ def ungrounded_numbers(draft: str, evidence: Sequence[str], question: str = "") 
     >>> ungrounded_numbers("Sales were $5.7M, up 14%.", ["($ in thousands)\\nSales | 5,687 | 5,120"])
     ['14%']
     """
-    grounds = Grounds([question, *([evidence] if isinstance(evidence, str) else evidence)])
-    text = _IN_BRACKETS.sub(r"\1\2", _LIST_NUMBER.sub("", plain(draft)))
-    missing = (
-        meanings[0].text
-        for meanings in readings(text, without_dates(text, find_figures(text)))
-        if not any(grounds.hold(each, hedge_before(text, each), unit_after(text, each)) for each in meanings)
-    )
-    return list(dict.fromkeys(missing))
+    return Prose(draft).ungrounded([question, *([evidence] if isinstance(evidence, str) else evidence)])
+
+
+class Prose:
+    """A draft, read once."""
+
+    def __init__(self, draft: str) -> None:
+        text = _LIST_NUMBER.sub("", plain(draft))
+        self._text = text = _IN_BRACKETS.sub(r"\1\2", text) if "(" in text else text
+        found = readings(text, without_dates(text, find_figures(text)))
+        self.figures = [meanings for meanings in found if not any(map(self._is_exempt, meanings))]
+        """Those that need grounds, each with its possible meanings."""
+
+    def ungrounded(self, evidence: Sequence[str]) -> list[str]:
+        grounds = Grounds(evidence if self.figures else [])
+        missing = (each[0].text for each in self.figures if not any(self._stands(one, grounds) for one in each))
+        return list(dict.fromkeys(missing))
+
+    def _is_exempt(self, figure: Figure) -> bool:
+        return is_year(figure) or (is_small(figure) and not unit_after(self._text, figure))
+
+    def _stands(self, figure: Figure, grounds: "Grounds") -> bool:
+        """A text that itself says "over 40" grounds the same words, so the plain rounding always counts."""
+        unit = unit_after(self._text, figure)
+        if grounds.hold(figure, window(figure), unit):
+            return True
+        hedge = hedge_before(self._text, figure)
+        return bool(hedge) and grounds.hold(figure, window(figure, hedge), unit)
 
 
 class Grounds:
@@ -44,16 +64,12 @@ class Grounds:
         for sizes in self._sizes.values():
             sizes.sort()
 
-    def hold(self, figure: Figure, hedge: Hedge, unit: str) -> bool:
-        if is_year(figure) or (is_small(figure) and not unit):
-            return True
-        # A text that itself says "over 40" grounds the same words, so the plain rounding always counts.
-        for allowed in {window(figure), window(figure, hedge)}:
-            for kind, sizes in self._sizes.items():
-                index = bisect_left(sizes, allowed.low)
-                is_there = index < len(sizes) and allowed.holds(sizes[index])
-                if is_there and _may_quote(figure, kind) and _is_in_unit(figure, unit, kind):
-                    return True
+    def hold(self, figure: Figure, allowed: Window, unit: str) -> bool:
+        for kind, sizes in self._sizes.items():
+            index = bisect_left(sizes, allowed.low)
+            is_there = index < len(sizes) and allowed.holds(sizes[index])
+            if is_there and _may_quote(figure, kind) and _is_in_unit(figure, unit, kind):
+                return True
         return False
 
 

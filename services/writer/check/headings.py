@@ -1,7 +1,8 @@
 """What a heading says about the numbers under it: "(in thousands)", "$'000", "€m", "% change"."""
 
 import re
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from postroom.language.currencies import NAME, SYMBOL, Currencies, currencies_of
 from postroom.language.number_words import POWERS
@@ -19,10 +20,10 @@ _CURRENCY = re.compile(rf"{SYMBOL}|\b{NAME}", re.IGNORECASE | re.ASCII)
 _SCALE_AFTER_CODE = re.compile(rf"(?<=[A-Z]{{3}})(?=(?:{_SHORT})\b)")
 _PERCENT = re.compile(r"%|\b(?:per ?cent|pct)", re.IGNORECASE)
 _CENTS = re.compile(r"\b(?:cents|pence)\b", re.IGNORECASE)
+_LONGEST_WORD = 40
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     powers: frozenset[int] = frozenset()
     currencies: Currencies = frozenset()
     percent: bool = False
@@ -31,8 +32,23 @@ class Heading:
         return Heading(self.powers | other.powers, self.currencies | other.currencies, self.percent or other.percent)
 
 
+NO_HEADING = Heading()
+
+
 def read_heading(words: str) -> Heading:
     """Give it text without its figures, whose scale and currency are their own."""
+    may_say_something = any(len(word) > _LONGEST_WORD or _may_count(word) for word in words.split(" "))
+    return _read(words) if may_say_something else NO_HEADING
+
+
+@lru_cache(maxsize=8192)
+def _may_count(word: str) -> bool:
+    """Trying every currency at every position is slow. All that a heading says rests on one word, or on a pair such
+    as "in m" and "per cent"."""
+    return _read(f"in {word} ; per {word}") != NO_HEADING
+
+
+def _read(words: str) -> Heading:
     words = _SCALE_AFTER_CODE.sub(" ", words.replace("_", " "))
     powers = {
         found["zeros"].count("0") if found["zeros"] else SCALES[found[found.lastgroup or 0].lower()]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from postroom.language.numbers import Figure
 
@@ -61,10 +60,10 @@ def readings(text: str, figures: list[Figure]) -> Iterator[list[Figure]]:
             is_range = _RANGE.fullmatch(text, figure.end, following.start)
             if is_range or _LIST.fullmatch(text, figure.end, following.start):
                 unit = "" if figure.currencies else following.unit
-                borrowed = replace(_in_currency(figure, following), power=following.power, unit=unit)
+                borrowed = _in_currency(figure, following)._replace(power=following.power, unit=unit)
                 meanings = [borrowed] if is_range and is_small(figure) else [*meanings, borrowed]
         yield meanings
 
 
 def _in_currency(figure: Figure, neighbour: Figure) -> Figure:
-    return replace(figure, currencies=figure.currencies or neighbour.currencies)
+    return figure._replace(currencies=figure.currencies or neighbour.currencies)

@@ -1,18 +1,23 @@
 """Queries and periods in words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
+from functools import partial
 
 from postroom.language.calendar import DAY, EARLIEST, bucket, months_between
 from postroom.language.display import display, listing, plural
 from postroom.language.period_words import MONTH_NAMES, ORDINALS
 from postroom.schemas.axes import CYCLES, HOUR, TIMELINES, FieldMeasure, RecordAxis, is_of_dates
+from postroom.schemas.plan import Scope
 from postroom.schemas.query import Condition, Period, Query, Threshold
 from postroom.schemas.registry import Registry
 
 COMPARISONS = {">": "above", ">=": "of at least", "<": "below", "<=": "of at most", "=": "of exactly"}
 # A figure is "in" a value of these dimensions, and "for" a value of any other.
 _PLACES = ("region", "country", "market", "city", "state", "territory", "area", "zone", "province", "district")
+
+_Names = Mapping[str, Sequence[str]]
+_Naming = Callable[[str, Sequence[str]], str]
 
 
 def describe(query: Query, registry: Registry) -> str:
@@ -24,29 +29,40 @@ def describe(query: Query, registry: Registry) -> str:
     return ", ".join(filter(None, parts))
 
 
-def describe_filters(query: Query, registry: Registry, name: Callable[[str, list[str]], str] | None = None) -> str:
-    """The words "for product Tea in country Peru excluding ...". `name` words one dimension's values."""
+def describe_filters(query: Query, registry: Registry) -> str:
+    """The words "for product Tea in country Peru excluding ..."."""
+    return _filters(query.filters, query.exclude, query.where, registry, None)
 
-    def labelled(dimension: str, values: list[str]) -> str:
-        label, names = (
-            registry.dimension_label(dimension),
-            listing([value_name(dimension, each, registry) for each in values]),
-        )
-        return names if is_of_dates(dimension) else f"{plural(label) if len(values) > 1 else label} {names}"
 
-    word = name or labelled
+def describe_scope(scope: Scope, registry: Registry, name: _Naming | None = None) -> str:
+    """The same for a scope's names and conditions. `name` words one dimension's values."""
+    keep = {names.axis: names.values for names in scope.keep}
+    drop = {names.axis: names.values for names in scope.drop}
+    return _filters(keep, drop, scope.where, registry, name)
+
+
+def _filters(keep: _Names, drop: _Names, where: Sequence[Condition], registry: Registry, name: _Naming | None) -> str:
+    word = name or partial(_labelled, registry)
     groups: dict[str, list[str]] = {"for": [], "in": [], "on": [], "at": [], "excluding": []}
-    for dimension, values in query.filters.items():
+    for dimension, values in keep.items():
         groups[preposition(dimension, registry)].append(word(dimension, values))
-    groups["excluding"] = [word(dimension, values) for dimension, values in query.exclude.items()]
+    for dimension, values in drop.items():
+        groups["excluding"].append(word(dimension, values))
     phrases = []
     for opening, names in groups.items():
-        # "for a and b and for c" keeps two dimensions' lists apart.
-        link = f" and {opening} " if any(" and " in each for each in names) else " and "
-        phrases += [f"{opening} {link.join(names)}"] if names else []
-    if query.where:
-        phrases.append("with " + listing([describe_condition(each, registry) for each in query.where]))
+        if names:
+            # "for a and b and for c" keeps two dimensions' lists apart.
+            link = f" and {opening} " if names[1:] and any(" and " in each for each in names) else " and "
+            phrases.append(f"{opening} {link.join(names)}")
+    if where:
+        phrases.append("with " + listing([describe_condition(each, registry) for each in where]))
     return " ".join(phrases)
+
+
+def _labelled(registry: Registry, dimension: str, values: Sequence[str]) -> str:
+    label = registry.dimension_label(dimension)
+    names = listing([value_name(dimension, each, registry) for each in values])
+    return names if is_of_dates(dimension) else f"{plural(label) if len(values) > 1 else label} {names}"
 
 
 def value_name(axis: str, value: str, registry: Registry) -> str:
@@ -134,8 +150,8 @@ def usual_name(period: Period, registry: Registry) -> str | None:
 def exact_period(period: Period | None, registry: Registry) -> str:
     if period is None:
         return "all dates"
-    first, last = period.start, period.end - DAY
-    dates = f"up to {last}" if first <= EARLIEST else str(first) if first == last else f"{first} to {last}"
+    first, last = period.start.isoformat(), (period.end - DAY).isoformat()
+    dates = f"up to {last}" if period.start <= EARLIEST else first if first == last else f"{first} to {last}"
     name = usual_name(period, registry)
     return f"{name} ({dates})" if name else dates
 

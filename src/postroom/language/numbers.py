@@ -5,9 +5,8 @@ year, or the day in "30 June", is returned like any other number: only the calle
 """
 
 import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from postroom.language.currencies import CODE, NAME, SYMBOL, Currencies, currencies_of
 from postroom.language.number_words import OPENING_WORDS, POWERS, SPELLED, read_spelled
@@ -15,8 +14,7 @@ from postroom.language.number_words import OPENING_WORDS, POWERS, SPELLED, read_
 Unit = Literal["", "percent", "points", "times"]
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(NamedTuple):
     """A number with its sign, scale and unit, such as "-€283.6k"."""
 
     text: str
@@ -38,7 +36,9 @@ class Figure:
     @property
     def value(self) -> float:
         """With sign and scale: -283600. A percentage stays as written, so "20%" is 20."""
-        size = float(f"{self.amount * 10.0**self.power:.15g}")
+        size = self.amount * 10.0**self.power
+        if not (size < 1e15 and size.is_integer()):
+            size = float(f"{size:.15g}")
         return -size if self.sign == "-" else size
 
     @property
@@ -130,21 +130,20 @@ def _read_figure(text: str, found: re.Match[str], floor: int) -> Figure | None:
     else:
         return None
 
-    before = _patterns()[1].search(text, _prefix_start(text, floor, start), start)
-    after = _patterns()[2].match(text, end)
+    _, prefix, suffix = _patterns()
+    before, after = prefix.search(text, _prefix_start(text, floor, start), start), suffix.match(text, end)
     assert before and after, "both patterns match the empty text"
     if not before[0] and text[start - 1 : start].isalpha() and text[start - 1].isascii():
         return None
 
-    unit = _unit_of(after)
+    unit = _unit_of(after) if after[0] else ""
     if is_fraction and not unit:
         amount, step, unit = amount * 100, step * 100, "percent"
     if after["scale"]:
         power += SCALES[after["scale"].casefold()]
     if after["basis"] or after["cents"]:
         power -= 2
-    named = [currencies_of(name) for name in (before["symbol"], after["currency"]) if name]
-    currencies = min(reversed(named), key=len, default=_CENTS if after["cents"] else frozenset())
+    currencies = _currencies_of(before["symbol"], after)
     mark = before["sign"] or before["inner"]
     sign: Literal["", "+", "-"] = "" if not mark else "+" if mark == "+" else "-"
     start, end = before.start(), after.end()
@@ -172,9 +171,18 @@ def _is_plain_word(word: str) -> bool:
 
 
 def _read_digits(digits: str) -> tuple[float, float]:
+    if (plain := digits.replace(",", "")).isdecimal():
+        return float(plain), 1.0
     plain = digits.lower().translate(_WITHOUT_GROUPING)
     mantissa, _, exponent = plain.partition("e")
     return float(plain), 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
+
+
+def _currencies_of(symbol: str | None, after: re.Match[str]) -> Currencies:
+    """Of two, the narrower counts, as in "$5 USD"."""
+    if name := after["currency"]:
+        return min(currencies_of(name), currencies_of(symbol or name), key=len)
+    return currencies_of(symbol) if symbol else _CENTS if after["cents"] else frozenset()
 
 
 def _unit_of(after: re.Match[str]) -> Unit:

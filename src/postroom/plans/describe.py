@@ -1,12 +1,10 @@
 """A plan in words: an Answer's `understood`, the label of a choice, and the name of any figure."""
 
-from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
-from postroom.language.describe import COMPARISONS, describe_filters, during, exact_period, ordinal
+from postroom.language.describe import COMPARISONS, describe_scope, during, exact_period, ordinal
 from postroom.language.display import display, listing, plural
-from postroom.plans.figures import Frame
 from postroom.plans.units import direction_of, unit_of
 from postroom.schemas.axes import TIMELINES
 from postroom.schemas.plan import (
@@ -16,6 +14,7 @@ from postroom.schemas.plan import (
     Change,
     Expr,
     Field,
+    Leaf,
     Measure,
     Number,
     Over,
@@ -46,7 +45,7 @@ def describe(plan: Plan, registry: Registry) -> str:
 
 def name_of(expr: Expr, registry: Registry, timeline: str | None = None) -> str:
     """In short, for a heading or a sentence that says elsewhere what is compared with what."""
-    return _Words(registry, timeline).name(expr)
+    return registry.measure_label(expr.name) if isinstance(expr, Leaf) else _Words(registry, timeline).name(expr)
 
 
 def describe_test(test: Test, registry: Registry, timeline: str | None = None) -> str:
@@ -74,8 +73,7 @@ class _Column(NamedTuple):
         return _Column(join(self.name, scope), (*self.steps, step))
 
 
-@dataclass(frozen=True)
-class _Words:
+class _Words(NamedTuple):
     registry: Registry
     timeline: str | None
     show: Show | None = None
@@ -102,6 +100,8 @@ class _Words:
     def _columns(self, exprs: tuple[Expr, ...]) -> tuple[str, list[str]]:
         """Their names, and the steps that apply to all of them. Any other step stays with its own figure."""
         columns = list(dict.fromkeys(map(self._column, exprs)))
+        if len(columns) == 1:
+            return columns[0].name, list(columns[0].steps)
         names = list(dict.fromkeys(each.name for each in columns))
         steps = list(dict.fromkeys(each.steps for each in columns if each.steps))
         if all(_Column(*pair) in columns for pair in product(names, steps)):
@@ -177,7 +177,7 @@ class _Words:
 
     def _over(self, expr: Over) -> str:
         axes = axes_of(expr.rows)
-        inside = replace(self, timeline=_timeline_of(axes) or self.timeline)
+        inside = self._replace(timeline=_timeline_of(axes) or self.timeline)
         of, is_picked = inside.name(expr.of), bool(layers_of(expr.rows))
         if expr.summary == "overall":
             is_across_some = self.show and set(self.show.axes) - set(axes)
@@ -222,11 +222,14 @@ class _Words:
 
     def _filters(self, scope: Scope) -> str:
         def nested(rows: Rows) -> str:
-            inside = replace(self, timeline=_timeline_of(axes_of(rows)))
+            inside = self._replace(timeline=_timeline_of(axes_of(rows)))
             return inside.rows(rows)
 
+        names = describe_scope(scope, self.registry) if scope.keep or scope.drop or scope.where else ""
+        if not (scope.among or scope.outside or scope.alone):
+            return names
         return join(
-            describe_filters(Frame(scope).query(""), self.registry) if scope.keep or scope.drop or scope.where else "",
+            names,
             *(join("for", nested(rows), "" if _is_one(rows) else "together") for rows in scope.among),
             *(f"excluding {nested(rows)}" for rows in scope.outside),
             "with no other filter" if scope.alone else "",

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
+from operator import attrgetter
 from typing import NamedTuple
 
 from postroom.language.calendar import Calendar
@@ -10,6 +11,9 @@ from postroom.plans.figures import Frame
 from postroom.schemas.plan import Plan
 from postroom.schemas.query import Query
 from postroom.schemas.registry import Registry
+
+_scope = attrgetter("filters", "exclude", "where", "period")
+_choice = attrgetter("limit", "per", "having", "order")
 
 
 class Lowered(NamedTuple):
@@ -58,21 +62,13 @@ def _merge(new: Lowered, lowered: list[Lowered]) -> None:
 
 def supplies(query: Query, wanted: Query, *, by_team: bool) -> bool:
     """Whether the replies to a query hold the figures wanted: as its rows, or as its totals."""
-    if _scope(query) != _scope(wanted) or wanted.measures[0] not in query.needed_measures:
+    if wanted.by and (set(query.by) != set(wanted.by) or (by_team and _choice(query) != _choice(wanted))):
         return False
-    return not wanted.by or (set(query.by) == set(wanted.by) and (not by_team or _choice(query) == _choice(wanted)))
+    return _scope(query) == _scope(wanted) and wanted.measures[0] in query.needed_measures
 
 
 def _is_alike(one: Query, other: Query) -> bool:
-    return (_scope(one), one.by, _choice(one)) == (_scope(other), other.by, _choice(other))
-
-
-def _scope(query: Query) -> object:
-    return query.period, query.filters, query.exclude, query.where
-
-
-def _choice(query: Query) -> object:
-    return query.order, query.limit, query.per, query.having
+    return one.by == other.by and _scope(one) == _scope(other) and _choice(one) == _choice(other)
 
 
 class _Asked:

@@ -1,5 +1,6 @@
 """Sets a change beside the like changes before it, which one query by day, week, month or year gives."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
@@ -155,11 +156,12 @@ def _values(readout: Readout, grain: Grain, span: Period, context: Context) -> C
         return lambda period: None
     # With no catalog to say where the data starts, its first bucket may be a part of one.
     days = context.dates_of(readout.series[0])
-    first = max(span.start, days.start if days else min(buckets) + DAY)
+    starts = sorted(buckets)
+    first = max(span.start, days.start if days else starts[0] + DAY)
 
     def value(period: Period) -> float | None:
-        starts = (period.start + DAY * each for each in range(days_in(period)))
-        amounts = [buckets[start] for start in starts if start in buckets]
+        inside = starts[bisect_left(starts, period.start) : bisect_left(starts, period.end)]
+        amounts = [buckets[start] for start in inside]
         if period.start < first or not amounts or context.calendar.start_of(grain, period.end) != period.end:
             return None
         top, bottom = map(fsum, zip(*amounts, strict=True))
