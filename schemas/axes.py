@@ -82,6 +82,12 @@ def is_dimension(axis: str) -> bool:
     return not (is_of_dates(axis) or RecordAxis.named(axis))
 
 
+def is_numeric(axis: str) -> bool:
+    """Whether its values are those of a field, or the edges of its bands."""
+    records = RecordAxis.named(axis)
+    return bool(records and records.field)
+
+
 def feature_of(axis: str) -> str | None:
     if axis == HOUR:
         return HOURS

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from postroom.plans.figures import Delivery, Figure, Frame, Key
 from postroom.plans.lower import supplies
-from postroom.schemas.query import MAX_ROWS, Period
+from postroom.schemas.query import MAX_ROWS, Period, Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.turn import Routing
 from postroom.services.writer.coverage import Coverage
@@ -21,20 +21,19 @@ class Delivered:
     def fetch(self, measure: str, frame: Frame) -> Sequence[Delivery] | None:
         if not self._evidence.responses:
             return None
-        wanted, routing = frame.query(measure), self._routing
+        wanted, queries = frame.query(measure), self._routing.queries
         fitting = [
             index
-            for index, query in enumerate(routing.queries)
+            for index, query in enumerate(queries)
             if supplies(query, wanted, by_team=index in self._chosen_by_team)
         ]
         # The query that was made for these figures comes before one that only happens to hold them.
-        fitting.sort(
-            key=lambda index: (routing.queries[index].by != wanted.by, routing.queries[index].order != wanted.order)
-        )
+        if len(fitting) > 1:
+            fitting.sort(key=lambda index: (queries[index].by != wanted.by, queries[index].order != wanted.order))
         if not fitting:
             return None
         parts = [self._delivery(fitting[0], part, frame.axes) for part in self._registry.parts_of(measure)]
-        return None if None in parts else list(filter(None, parts))
+        return list(filter(None, parts)) if all(parts) else None
 
     def dates(self, measure: str) -> Period | None:
         return self._coverage.days(measure)
@@ -56,24 +55,24 @@ class Delivered:
     def _read(self, response: Response, measure: str, axes: tuple[str, ...]) -> Delivery:
         """Units and teams come from the registry and the routing, whatever the reply says."""
         request, unit = response.request, self._registry.measure(measure).unit
+        scope, team, echo = request.scope, request.team, response.echo or request.query
         cells: dict[Key, Figure] = {}
         for fact in response.facts:
-            if fact.measure == measure and bool(fact.by) == bool(axes):
-                by = {axis: fact.by[axis] for axis in axes}
-                cells[tuple(by.values())] = Figure("value", request.scope, measure, fact.value, unit, by, request.team)
+            if fact.measure == measure and bool(by := fact.by) == bool(axes):
+                by = by if tuple(by) == axes else {axis: by[axis] for axis in axes}
+                cells[tuple(by.values())] = Figure("value", scope, measure, fact.value, unit, by, team)
         if not axes:
-            return Delivery(request.scope, request.team, cells)
-        if request.selected and (response.echo or request.query).limit == request.query.limit:
-            total = _total_rows(response)
-            is_whole = total == _rows_sent(response) and not request.query.having
-            return Delivery(request.scope, request.team, cells, total, is_chosen=not is_whole)
-        return Delivery(request.scope, request.team, cells, is_cut_off=_is_cut_off(response))
+            return Delivery(scope, team, cells)
+        sent = len(cells) if len(request.query.measures) == 1 else _rows_sent(response)
+        total = _total_rows(echo, sent)
+        if request.selected and echo.limit == request.query.limit:
+            is_whole = total == sent and not request.query.having
+            return Delivery(scope, team, cells, total, is_chosen=not is_whole)
+        return Delivery(scope, team, cells, is_cut_off=total is None or total > (echo.limit or sent))
 
 
-def _total_rows(response: Response) -> int | None:
+def _total_rows(echo: Query, sent: int) -> int | None:
     """As the team counted them; else those it sent, unless the limit may have cut them off."""
-    echo = response.echo or response.request.query
-    sent = _rows_sent(response)
     if echo.total_rows is not None:
         return max(echo.total_rows, sent)
     return sent if sent < (echo.limit or MAX_ROWS) else None
@@ -81,9 +80,3 @@ def _total_rows(response: Response) -> int | None:
 
 def _rows_sent(response: Response) -> int:
     return len({frozenset(fact.by.items()) for fact in response.facts if fact.by})
-
-
-def _is_cut_off(response: Response) -> bool:
-    total = _total_rows(response)
-    limit = (response.echo or response.request.query).limit
-    return total is None or total > (limit or _rows_sent(response))

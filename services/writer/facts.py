@@ -25,7 +25,8 @@ def facts_of(tables: Sequence[Table], compared: Sequence[Series], explaining: Se
         *explaining,
     ]
     for figure in supporting:
-        _place(figure, places)
+        if figure not in places:
+            _place(figure, places)
     return [_fact(figure, places, is_asked=figure in asked) for figure in places]
 
 
@@ -38,7 +39,7 @@ def _fact(figure: Figure, places: dict[Figure, int], *, is_asked: bool) -> Fact:
         unit="points" if figure.unit == PERCENTAGE_POINTS else figure.unit,
         by=figure.by,
         team=figure.team,
-        of=[places[operand] for operand in _operands(figure)],
+        of=[places[operand] for operand in _operands(figure)] if figure.of else [],
     )
 
 
@@ -71,9 +72,9 @@ def _beside_rows(table: Table) -> Iterator[Figure]:
         yield from filter(None, (total, share))
 
 
-def _operands(figure: Figure) -> tuple[Figure, ...]:
+def _operands(figure: Figure) -> list[Figure]:
     """A bare number is no fact, and a mean of more rows than an Answer holds names none."""
-    return () if len(figure.of) > MAX_ROWS else tuple(operand for operand in figure.of if operand.kind != "number")
+    return [] if len(figure.of) > MAX_ROWS else [operand for operand in figure.of if operand.kind != "number"]
 
 
 def _place(figure: Figure, places: dict[Figure, int]) -> None:

@@ -12,7 +12,7 @@ from postroom.language.calendar import Calendar, unit_of_timeline
 from postroom.language.display import is_currency, listing
 from postroom.plans.figures import passes
 from postroom.schemas.answer import Missing
-from postroom.schemas.axes import CYCLES, TIMELINES, RecordAxis
+from postroom.schemas.axes import CYCLES, TIMELINES, is_numeric
 from postroom.schemas.query import Fact, Period, Query
 from postroom.schemas.registry import Registry
 from postroom.schemas.task import Reply
@@ -113,20 +113,22 @@ def _scope(query: Query, ranked: bool) -> dict[str, object]:
 
 
 def _fact_fault(requests: list[Request], facts: list[Fact], registry: Registry) -> str | None:
+    if not facts:
+        return None
+    by_index = {index: _Asked(request.query, registry) for index, request in enumerate(requests)}
     seen: dict[tuple[int, str, frozenset[object]], float] = {}
     with_values = set()
     for fact in facts:
-        index, measure = fact.query, fact.measure
-        if not 0 <= index < len(requests) or measure not in (query := requests[index].query).measures:
+        index, measure, value, by = fact.query, fact.measure, fact.value, fact.by
+        if not (asked := by_index.get(index)) or (unit := asked.units.get(measure)) is None:
             return "it gave a measure that was not asked for"
         if is_value := fact.kind == "value":
             with_values.add(index)
-        if not (_is_row_of(fact, query, registry) if is_value else not fact.by):
+        if not (asked.has_row(by) and asked.is_passed_by(measure, value) if is_value else not by):
             return "it gave a row outside the scope asked"
-        unit = registry.measure(measure).unit
         if fact.unit != unit and _clashes(fact.unit, unit):
             return f"it gave {registry.measure_label(measure)} in {fact.unit}, not in {unit}"
-        if seen.setdefault((index, measure, frozenset(fact.by.items())), fact.value) != fact.value:
+        if seen.setdefault((index, measure, frozenset(by.items())), value) != value:
             return "it gave two different figures for the same thing"
     for index, query in enumerate(request.query for request in requests):
         if query.by and not query.having and index not in with_values:
@@ -142,34 +144,54 @@ def _clashes(given: str, unit: str) -> bool:
     return strict and given.lower() not in ("", unit.lower())
 
 
+class _Asked:
+    """What a query's facts must keep to. It is read from the query once, since there may be very many."""
+
+    def __init__(self, query: Query, registry: Registry) -> None:
+        self.units = {name: registry.measure(name).unit for name in query.measures}
+        self._axes, self._having, self._period = set(query.by), query.having, query.period
+        self._kept = [(axis, set(names)) for axis, names in query.filters.items() if axis in query.by]
+        self._dropped = [(axis, set(names)) for axis, names in query.exclude.items() if axis in query.by]
+        self._with_a_form = [axis for axis in query.by if axis in CYCLES or is_numeric(axis)]
+        self._grain = next((axis for axis in query.by if axis in TIMELINES), None)
+        self._fiscal_year_starts = registry.calendar.fiscal_year_starts
+
+    def has_row(self, by: dict[str, str | None]) -> bool:
+        if by.keys() != self._axes:
+            return False
+        for axis in self._with_a_form:
+            if (name := by[axis]) is not None and not _is_well_formed(axis, name):
+                return False
+        for axis, names in self._kept:
+            if by[axis] not in names:
+                return False
+        for axis, names in self._dropped:
+            if by[axis] in names:
+                return False
+        return self._grain is None or self._has_bucket(self._grain, by[self._grain])
+
+    def is_passed_by(self, measure: str, value: float) -> bool:
+        """A figure within rounding of the threshold is the warehouse's to judge."""
+        return not self._having or all(
+            passes(value, each.op, each.value) or math.isclose(value, each.value)
+            for each in self._having
+            if each.measure == measure
+        )
+
+    def _has_bucket(self, grain: str, first_day: str | None) -> bool:
+        if first_day is None:
+            return self._period is None
+        if len(first_day) != _ISO_DATE or not (days := _bucket(grain, first_day, self._fiscal_year_starts)):
+            return False
+        return self._period is None or (days.start < self._period.end and days.end > self._period.start)
+
+
 def _is_well_formed(axis: str, name: str) -> bool:
-    if (records := RecordAxis.named(axis)) and records.field:
-        with suppress(ValueError):
-            return math.isfinite(float(name))
-        return False
-    return name in CYCLES.get(axis, (name,))
-
-
-def _is_row_of(fact: Fact, query: Query, registry: Registry) -> bool:
-    if fact.by.keys() != set(query.by):
-        return False
-    for dimension, name in fact.by.items():
-        if name is not None and not _is_well_formed(dimension, name):
-            return False
-        if name in query.exclude.get(dimension, ()) or name not in query.filters.get(dimension, (name,)):
-            return False
-    for each in query.having:
-        # A figure within rounding of the threshold is the warehouse's to judge.
-        if each.measure == fact.measure and not (
-            passes(fact.value, each.op, each.value) or math.isclose(fact.value, each.value)
-        ):
-            return False
-    grain = next(filter(TIMELINES.__contains__, query.by), None)
-    if grain is None or (first_day := fact.by[grain]) is None:
-        return grain is None or query.period is None
-    if len(first_day) != _ISO_DATE or not (days := _bucket(grain, first_day, registry.calendar.fiscal_year_starts)):
-        return False
-    return query.period is None or (days.start < query.period.end and days.end > query.period.start)
+    if axis in CYCLES:
+        return name in CYCLES[axis]
+    with suppress(ValueError):
+        return math.isfinite(float(name))
+    return False
 
 
 @lru_cache(maxsize=4096)

@@ -185,7 +185,7 @@ class Series:
     def found(self, key: Key = ()) -> Figure | None:
         """The figure, unless it only stands for the lack of records."""
         figure = self.at(key)
-        return None if figure is None or figure.is_absent else figure
+        return None if figure is None or figure.kind == "none" else figure
 
 
 @dataclass(eq=False, slots=True)

@@ -1,11 +1,11 @@
 """The orders that rows can be put in. Each sort is stable, so a later one keeps an earlier one's order among equals."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from operator import itemgetter
+from typing import Any
 
 from postroom.plans.figures import Key, Table
-from postroom.schemas.axes import CYCLES, TIMELINES, RecordAxis
-
-_Place = tuple[bool, float, str]
+from postroom.schemas.axes import CYCLES, TIMELINES, is_numeric
 
 
 def in_plain_order(keys: list[Key], table: Table) -> list[Key]:
@@ -21,8 +21,8 @@ def in_plain_order(keys: list[Key], table: Table) -> list[Key]:
 def in_order_of_names(keys: list[Key], axes: tuple[str, ...], *, is_descending: bool = False) -> list[Key]:
     """Dates count before names. A row that lacks the first of them comes last in either direction."""
     indexes = sorted(range(len(axes)), key=lambda index: axes[index] not in TIMELINES)
-    keys = sorted(keys, key=lambda key: _places(key, axes, indexes), reverse=is_descending)
-    return sorted(keys, key=lambda key: key[indexes[0]] is None)
+    keys = in_their_groups(keys, axes, indexes, reverse=is_descending)
+    return sorted(keys, key=lambda key: key[indexes[0]] is None) if is_descending else keys
 
 
 def in_order_of_figures(keys: list[Key], figures: Mapping[Key, float], *, is_descending: bool) -> list[Key]:
@@ -32,26 +32,21 @@ def in_order_of_figures(keys: list[Key], figures: Mapping[Key, float], *, is_des
     return ranked + [key for key in keys if key not in figures]
 
 
-def in_their_groups(keys: list[Key], axes: tuple[str, ...], indexes: list[int]) -> list[Key]:
-    return sorted(keys, key=lambda key: _places(key, axes, indexes))
+def in_their_groups(keys: list[Key], axes: tuple[str, ...], indexes: list[int], *, reverse: bool = False) -> list[Key]:
+    """By the axes at these indexes, of which the first counts most. Rows with no name are the largest."""
+    for index in reversed(indexes):
+        nameless = [key for key in keys if key[index] is None]
+        named = [key for key in keys if key[index] is not None] if nameless else keys
+        named = sorted(named, key=_place(axes[index], index), reverse=reverse)
+        keys = nameless + named if reverse else named + nameless
+    return keys
 
 
-def _places(key: Key, axes: tuple[str, ...], indexes: list[int]) -> list[_Place]:
-    return [_place(axes[index], key[index]) for index in indexes]
-
-
-def _place(axis: str, name: str | None) -> _Place:
-    if name is None:
-        return True, 0, ""
+def _place(axis: str, index: int) -> Callable[[Any], Any]:
     if axis in CYCLES:
-        return False, CYCLES[axis].index(name), ""
-    return False, float(name) if _is_numeric(axis) else 0, name
+        return lambda key: CYCLES[axis].index(key[index])
+    return (lambda key: (float(key[index]), key[index])) if is_numeric(axis) else itemgetter(index)
 
 
 def _has_an_order(axis: str) -> bool:
-    return axis in TIMELINES or axis in CYCLES or _is_numeric(axis)
-
-
-def _is_numeric(axis: str) -> bool:
-    records = RecordAxis.named(axis)
-    return bool(records and records.field)
+    return axis in TIMELINES or axis in CYCLES or is_numeric(axis)

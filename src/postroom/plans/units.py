@@ -23,7 +23,7 @@ from postroom.schemas.plan import (
     core_of,
 )
 from postroom.schemas.query import Direction
-from postroom.schemas.registry import Registry
+from postroom.schemas.registry import Registry, once_per_registry
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -89,15 +89,7 @@ def adds_up(expr: Expr, registry: Registry) -> bool:
         case Field():
             return expr.aggregate in ("sum", "count")
         case Measure():
-            measure = registry.measure(expr.name)
-            if measure.ratio or measure.unit in RATES:
-                return False
-            if measure.derived:
-                return _sums_its_parts(registry.derivations.formula(expr.name), registry)
-            if not (measure.sql and measure.table):
-                return True
-            connection = registry.connections.get(registry.tables[measure.table].connection)
-            return _is_sum(measure.sql, connection.engine if connection else "duckdb")
+            return _adds_up(registry, expr.name)
         case Over(summary="count"):
             return True
         case Within() | Change(relative=False) | Over(summary="sum"):
@@ -105,6 +97,19 @@ def adds_up(expr: Expr, registry: Registry) -> bool:
         case Arith(operator="+" | "-"):
             return adds_up(expr.left, registry) and adds_up(expr.right, registry)
     return False
+
+
+@once_per_registry
+def _adds_up(registry: Registry, name: str) -> bool:
+    measure = registry.measure(name)
+    if measure.ratio or measure.unit in RATES:
+        return False
+    if measure.derived:
+        return _sums_its_parts(registry.derivations.formula(name), registry)
+    if not (measure.sql and measure.table):
+        return True
+    connection = registry.connections.get(registry.tables[measure.table].connection)
+    return _is_sum(measure.sql, connection.engine if connection else "duckdb")
 
 
 def _sums_its_parts(formula: Formula, registry: Registry) -> bool:
@@ -120,10 +125,20 @@ def _sums_its_parts(formula: Formula, registry: Registry) -> bool:
     return False
 
 
-def _parts(measure: Measure, registry: Registry) -> list[Entry]:
+@once_per_registry
+def _is_level(registry: Registry, name: str) -> bool:
+    return any(part.over_time != "sum" for part in _parts(registry, name))
+
+
+@once_per_registry
+def _is_distinct(registry: Registry, name: str) -> bool:
+    return any("distinct" in (part.sql or "").lower() for part in _parts(registry, name))
+
+
+def _parts(registry: Registry, name: str) -> list[Entry]:
     """Those of a `derived` measure. Any other stands for itself."""
-    entry = registry.measure(measure.name)
-    return list(map(registry.measure, registry.parts_of(measure.name))) if entry.derived else [entry]
+    entry = registry.measure(name)
+    return list(map(registry.measure, registry.parts_of(name))) if entry.derived else [entry]
 
 
 def is_level(expr: Expr, registry: Registry) -> bool:
@@ -131,14 +146,14 @@ def is_level(expr: Expr, registry: Registry) -> bool:
     core = core_of(expr)
     if isinstance(core, Arith):
         return is_level(core.left, registry) or is_level(core.right, registry)
-    return isinstance(core, Measure) and any(part.over_time != "sum" for part in _parts(core, registry))
+    return isinstance(core, Measure) and _is_level(registry, core.name)
 
 
 def is_distinct(expr: Expr, registry: Registry) -> bool:
     """Whether one thing may be counted in several rows, so that their sum is too large."""
     match expr:
         case Measure():
-            return any("distinct" in (part.sql or "").lower() for part in _parts(expr, registry))
+            return _is_distinct(registry, expr.name)
         case Field() | Number():
             return False
         case Over(summary="count"):

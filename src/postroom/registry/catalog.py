@@ -58,6 +58,7 @@ class Catalogs:
         self._editions: dict[Source, dict[str, _Edition]] = {}
         self._in_use: dict[Source, _Edition] = {}
         self._listings: dict[Source, Listing] = {}
+        self._spans: dict[str, tuple[date, date] | None] = {}
         self._complete = asyncio.Event()
         self.revision = 0
         """Grows with every change, so that readers know when to rebuild their indexes."""
@@ -99,6 +100,11 @@ class Catalogs:
 
     def span(self, name: str) -> tuple[date, date] | None:
         """The first and last date of a measure's table. They say nothing of a measure dated by another column."""
+        if name not in self._spans:
+            self._spans[name] = self._span(name)
+        return self._spans[name]
+
+    def _span(self, name: str) -> tuple[date, date] | None:
         firsts, lasts = [], []
         for part in self._registry.parts_of(name):
             table = self.of_measure(part)
@@ -183,6 +189,7 @@ class Catalogs:
             listing = replace(listing, values=earlier.values | listing.values)
         if listing != earlier:
             self._listings[source] = listing
+            self._spans.clear()
             self.revision += 1
         if not self.absent_teams():
             self._complete.set()
