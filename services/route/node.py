@@ -1,5 +1,7 @@
 """Route: sends each team its part of a question, and tells join whom to wait for."""
 
+from functools import partial
+
 from postroom.language.describe import describe
 from postroom.plans import describe as plan_words
 from postroom.plans.definitions import Definitions, ask_again
@@ -17,7 +19,7 @@ class Router:
     async def __call__(self, read: Read) -> list[Message]:
         turn, reading = read.turn, read.reading
         # The events are extract's, and have been recorded on its span.
-        carried = {name: value for name, value in read if name != "events"}
+        carried = {name: value for name, value in vars(read).items() if name != "events"}
         if reading.kind != "figures":
             return [Findings(**carried, plan=route_without_figures(reading))]
         if (plan := self._definitions.agreed_plan(reading, [turn.team])) is None:
@@ -27,13 +29,13 @@ class Router:
         if route is None or not route.targets:
             return [Findings(**carried, plan=routing)]
 
-        ticket = Ticket(correlation=turn.correlation, plan=routing.hash, route=route, traceparent=turn.traceparent)
+        ticket = partial(Ticket, correlation=turn.correlation, plan=routing.hash, traceparent=turn.traceparent)
         messages: list[Message] = [Expected(**carried, plan=routing)]
         for team in route.targets:
             requests = routing.requests_of(team)
             queries = [request.query for request in requests]
             task = Task(
-                token=ticket.model_copy(update={"definitions": self._definitions.of_queries(queries)}).token,
+                token=ticket(route=route, definitions=self._definitions.of_queries(queries) or "").token,
                 team=team,
                 user=turn.user,
                 home_team=turn.team,
@@ -52,5 +54,7 @@ class Router:
 
     def _in_words(self, request: Request) -> str:
         """The limit on a request for all rows is a safeguard, and no part of the question."""
-        query = request.query if request.selected else request.query.model_copy(update={"limit": None})
+        query = request.query
+        if query.limit and not request.selected:
+            query = query.model_copy(update={"limit": None})
         return describe(query, self._registry)

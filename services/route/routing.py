@@ -60,21 +60,21 @@ def _computable(
     query: Query, deciding: list[str], registry: Registry, home: str | None
 ) -> tuple[list[str], dict[str, str]]:
     """The query's measures that can be computed, and why the others cannot."""
-    refused = {name: why for name in query.needed_measures if (why := gap(name, query, registry, home))}
+    needed = query.needed_measures
+    if not (refused := {name: why for name in needed if (why := gap(name, query, registry, home))}):
+        return needed, {}
     # Rows picked without the measure that should pick them would answer a different question.
     if blocking := [name for name in deciding if name in refused]:
         why = f"the rows depend on {registry.measure_label(blocking[0])}"
         return [], refused | {name: why for name in query.measures if name not in refused}
-    measures = [name for name in query.needed_measures if name not in refused]
+    measures = [name for name in needed if name not in refused]
     return (measures if set(measures) & set(query.measures) else []), refused
 
 
 def _deciding_measures(query: Query) -> list[str]:
     """Those whose figures pick the rows, by a threshold or by rank."""
-    return [
-        *(threshold.measure for threshold in query.having),
-        *([query.order.measure] if query.order and query.limit else []),
-    ]
+    ranking = [query.order.measure] if query.order and query.limit else []
+    return [threshold.measure for threshold in query.having] + ranking
 
 
 def _requests(
@@ -105,7 +105,7 @@ def _requests(
             rows = {"limit": min(MAX_TASK_ROWS, _FIGURES_IN_A_PAGE // len(measures)), "offset": first_row or None}
         else:
             rows = {}
-        asked = query.model_copy(update={"measures": measures, **rows})
+        asked = query.model_copy(update={"measures": measures, **rows}) if rows or measures != query.measures else query
         decisive = not deciding_parts.isdisjoint(measures)
         requests.append(Request(team=team, query=asked, scope=scope, selected=selected, decisive=decisive))
     return requests
@@ -115,5 +115,5 @@ def _route(decisions: list[Decision], refusals: list[str]) -> Route:
     targets = sorted({decision.team for decision in decisions if decision.team})
     cases = {decision.case for decision in decisions}
     first_case = next((case for case in ("delegate", "federated", "local") if case in cases), "cannot")
-    reasons = dict.fromkeys([*(decision.reason for decision in decisions), *refusals])
+    reasons = dict.fromkeys([decision.reason for decision in decisions] + refusals)
     return Route(label="mixed" if len(targets) > 1 else first_case, targets=targets, reason="; ".join(reasons))

@@ -44,6 +44,8 @@ class Analysis:
 
     @cached_property
     def facts(self) -> list[Fact]:
+        if not self.results:
+            return []
         sides = [side for result in self.results for side in result.sides or ()]
         explanations = [result.explanation for result in self.results if result.explanation]
         return facts_of(self._tables, sides, [figure for each in explanations for figure in each.figures()])
@@ -60,11 +62,10 @@ class Analysis:
 
     @cached_property
     def missing(self) -> list[Missing]:
-        unanswered = dict.fromkeys(request.team for request in self._evidence.unanswered)
+        teams = dict.fromkeys([each.team for each in self._evidence.unanswered if each.team in self.texts])
         in_words = [
             Missing(what=team, why=f"The {team} team replied in words, so no arithmetic is done on its figures.")
-            for team in unanswered
-            if team in self.texts and self._combines_measures()
+            for team in (teams if teams and self._combines_measures() else ())
         ]
         return [
             *self._reading.missing,

@@ -42,7 +42,7 @@ class Caveats:
                 sentences += [said for series in used for said in self._on_series(series, table)]
                 sentences += [*self._on_buckets(table), *self._on_rows(table)]
         sentences += [f"The {team} team did not confirm the scope it applied." for team in sorted(analysis.unconfirmed)]
-        return list(dict.fromkeys([*sentences, *self._freshness(sources)]))
+        return list(dict.fromkeys([*sentences, *(self._freshness(sources) if sources else ())]))
 
     def _on_series(self, series: Series, table: Table) -> Iterator[str]:
         match series.expr:

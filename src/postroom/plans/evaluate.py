@@ -5,8 +5,9 @@ way with no data. Nothing is derived from a part that did not arrive, and what c
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from hashlib import blake2b
+from typing import NamedTuple
 
 from postroom.language.calendar import Calendar
 from postroom.plans import timeline
@@ -50,10 +51,10 @@ from postroom.schemas.registry import Registry
 
 Picked = dict[str, list[str]]
 """The names that a nested step came to, by a digest of the step."""
+_WHOLE = Frame(EVERYTHING)
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     show: Show
     table: Table
     sides: tuple[Series, Series] | None = None
@@ -78,7 +79,7 @@ class Evaluation(Context):
         self._series: dict[tuple[Expr, Frame], Series] = {}
 
     def result(self, show: Show) -> Result:
-        frame = self.enter(Frame(EVERYTHING), show.scope)
+        frame = self.enter(_WHOLE, show.scope)
         if show.rows and not show.explain:
             table = self.table(show.rows, show.columns, frame, may_cut=True)
             table.totals = list(totals_of(table, show.columns, frame, self))

@@ -14,7 +14,7 @@ from postroom.schemas.registry import Registry
 
 def has_a_total(expr: Expr) -> bool:
     """An average or a running total is made from rows, and has no figure for all of them."""
-    return not any(isinstance(each, Over | Along) for each in walk(expr))
+    return isinstance(expr, Leaf) or not any(isinstance(each, Over | Along) for each in walk(expr))
 
 
 def totals_of(table: Table, columns: tuple[Expr, ...], frame: Frame, context: Context) -> Iterator[Series]:
@@ -36,8 +36,9 @@ def _disagreeing_level(total: Series, rows: Series, registry: Registry) -> Expr 
         operands = [name for name in ("new", "old", "part", "left", "right") if name in total.parts]
         levels = (_disagreeing_level(total.parts[name], rows.parts[name], registry) for name in operands)
         return next(filter(None, levels), None)
-    is_a_stock = is_level(expr, registry) and adds_up(expr, registry) and not is_distinct(expr, registry)
-    if not (is_a_stock and rows.is_known and not rows.frame.timeline and (figure := total.found())):
+    if not (rows.is_known and is_level(expr, registry) and adds_up(expr, registry)) or is_distinct(expr, registry):
+        return None
+    if rows.frame.timeline or not (figure := total.found()):
         return None
     summed = fsum(each.value for key in rows.keys if (each := rows.found(key)))
     has_all_rows = rows.frame.scope == total.frame.scope and not any(each.is_chosen for each in rows.deliveries)
@@ -46,7 +47,7 @@ def _disagreeing_level(total: Series, rows: Series, registry: Registry) -> Expr 
 
 def sums_of(table: Table, registry: Registry) -> Iterator[tuple[Series, Figure, Figure | None]]:
     """For each column that adds up: its figures, their sum, and that sum's share if the column is a share."""
-    if not (_is_picked(table) and len(table.frame.axes) == 1 and 1 < len(table.keys) <= MAX_ROWS):
+    if not (1 < len(table.keys) <= MAX_ROWS and len(table.frame.axes) == 1 and _is_picked(table)):
         return
     for column in table.columns:
         part = column.parts.get("part", column)

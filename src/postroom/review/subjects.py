@@ -6,7 +6,7 @@ from datetime import date
 from postroom.schemas.answer import Answer, Subject
 from postroom.schemas.axes import RECORDS, FieldMeasure
 from postroom.schemas.query import Fact
-from postroom.schemas.registry import Registry
+from postroom.schemas.registry import Registry, once_per_registry
 
 MOST_FIGURES = 30
 
@@ -37,14 +37,18 @@ def subject_of(
         route=route,
         measures=measures,
         owners=list(dict.fromkeys([*owners_of(measures, registry), *paths])),
-        figures=[] if _runs_as_the_user(measures, registry) else _figures(answer.facts),
+        figures=_figures(answer.facts) if answer.facts and not _runs_as_the_user(measures, registry) else [],
     )
 
 
 def owners_of(measures: Iterable[str], registry: Registry) -> list[str]:
     """A derived measure also concerns the owners of what it is made of."""
-    inputs = (each for name in measures for each in registry.derivations.inputs(name))
-    return list(dict.fromkeys(filter(None, map(registry.owner_of, inputs))))
+    return list(dict.fromkeys([owner for name in measures for owner in _owners(registry, name)]))
+
+
+@once_per_registry
+def _owners(registry: Registry, name: str) -> list[str]:
+    return list(filter(None, map(registry.owner_of, registry.derivations.inputs(name))))
 
 
 def _measures_in(answer: Answer, registry: Registry) -> Iterator[str]:
@@ -55,8 +59,9 @@ def _measures_in(answer: Answer, registry: Registry) -> Iterator[str]:
         elif step["op"] == "field":
             yield FieldMeasure("count", step["table"]).name
     for query in answer.queries:
+        is_of_records = RECORDS in query.features
         for name in filter(registry.knows, query.needed_measures):
-            if RECORDS in query.features and (table := registry.measure(name).table):
+            if is_of_records and (table := registry.measure(name).table):
                 yield FieldMeasure("count", table).name
             if not answer.plan:
                 yield name
@@ -70,4 +75,4 @@ def _runs_as_the_user(measures: Iterable[str], registry: Registry) -> bool:
 
 def _figures(facts: list[Fact]) -> list[Fact]:
     kept = facts if len(facts) <= MOST_FIGURES else [fact for fact in facts if fact.kind != "value" and not fact.by]
-    return [fact.model_copy(update={"of": []}) for fact in kept[:MOST_FIGURES]]
+    return [fact.model_copy(update={"of": []}) if fact.of else fact for fact in kept[:MOST_FIGURES]]
