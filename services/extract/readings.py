@@ -1,6 +1,7 @@
 """Every complete reading of a question that no other is preferred to, or else why there is none."""
 
 from dataclasses import dataclass, field, replace
+from math import inf
 
 from postroom.plans.check import MAX_QUERIES, Unsound, check, gap
 from postroom.plans.lower import Lowered, lower
@@ -58,6 +59,7 @@ def readings_of(lattice: Lattice, context: Context) -> Readings:
             if search.is_over_at(parse):
                 break
             search.consider(parse)
+            chart.highest_cost = search.highest_cost
     except TooManyReadings:
         return Readings(stop=Unfit(TOO_MANY))
     return Readings(search.preferred(), search.stop, search.stopped, chart.reach)
@@ -74,18 +76,25 @@ class _Search:
         self.stop: Doubt | Unfit | None = None
         self.stopped: Match | None = None
 
+    @property
+    def _is_answered(self) -> bool:
+        return any(not each.has_gaps for each in self._candidates)
+
+    @property
+    def highest_cost(self) -> float:
+        """Once there is an answer, only a parse that ties with it matters."""
+        return self._candidates[-1].parse.cost if self._is_answered else inf
+
     def is_over_at(self, parse: Match) -> bool:
         """Raises TooManyReadings."""
-        sensible, is_answered = self._first_to_make_sense, any(not each.has_gaps for each in self._candidates)
-        if is_answered and parse.cost > self._candidates[-1].parse.cost:
-            return True
+        sensible = self._first_to_make_sense
         if sensible and liberties(parse.cost) > liberties(sensible.cost):
             return True
         if self._parses and not keeps_names_whole(parse.cost, self._parses[0].cost):
             return True
         phrases = sum(len(each.values) for each in (*self._parses, parse))
         is_spent = len(self._parses) >= MAX_PARSES or phrases > MAX_PHRASES
-        if is_spent and (is_answered or not sensible):
+        if is_spent and (self._is_answered or not sensible):
             raise TooManyReadings
         return is_spent
 

@@ -4,22 +4,24 @@ Every word is a leaf of every parse. Each symbol is parsed at most once at each 
 same phrases count as one.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
-from postroom.services.extract.grammar.notation import END, START, Grammar, Item, Rule
+from postroom.services.extract.grammar.lookahead import NOTHING, Lookahead
+from postroom.services.extract.grammar.notation import END, START, Grammar
 from postroom.services.extract.grammar.phrases import VERB, Note
 from postroom.services.extract.grammar.preferences import cost_of
+from postroom.services.extract.grammar.rules import Rule
 
 MAX_STEPS = 60_000
 _PART = cost_of("length")
 
 
 class Match(NamedTuple):
-    """A token, or what a rule built from some."""
+    """What the grammar built from some tokens."""
 
     end: int
     values: tuple[object, ...]
@@ -31,109 +33,155 @@ class TooManyReadings(Exception):
     pass
 
 
+Edge = tuple[int, tuple[object, ...], int, tuple[Note, ...]]
+"""A token, or what a rule built from some. It is a `Match` as a plain tuple, which is several times quicker to make."""
+Tokens = Sequence[Sequence[tuple[Sequence[str], Edge]]]
+"""For each word, the tokens that start at it, each with its classes."""
 Place = tuple[str, int]
 """The last part of the sentence that was parsed, and the position after it."""
+Moves = dict[Place, list[tuple[Place, Edge]]]
+
+
+class _Column:
+    """What starts at one position."""
+
+    __slots__ = ("edges", "missing", "rules", "seconds", "symbols")
+
+    def __init__(self, lookahead: Lookahead, edges: dict[str, Sequence[Edge]], seconds: int, missing: int) -> None:
+        self.edges = edges
+        """Those of each class of token, and of each symbol that has been parsed here."""
+        self.symbols, self.rules = lookahead.predict(tuple(edges))
+        self.seconds = seconds
+        """The classes of the tokens that follow one from here."""
+        self.missing = missing
+        """The symbols that can start at no later word."""
+
+
+def _columns_of(tokens: Tokens, lookahead: Lookahead) -> list[_Column]:
+    columns, missing = [_Column(lookahead, {}, 0, 0)] * (len(tokens) + 1), ~0
+    for position in reversed(range(len(tokens))):
+        edges: dict[str, Sequence[Edge]] = {}
+        seconds = NOTHING
+        for classes, edge in tokens[position]:
+            seconds |= columns[edge[0]].symbols
+            alone = (edge,)
+            for name in classes:
+                edges[name] = (*edges[name], edge) if name in edges else alone
+        if edges:
+            columns[position] = _Column(lookahead, edges, seconds, missing)
+            missing &= ~columns[position].symbols
+    return columns
 
 
 class Chart:
-    def __init__(self, grammar: Grammar, tokens: Sequence[Mapping[str, Sequence[Match]]]) -> None:
-        """`tokens` holds, for each word, the tokens of each class that start at it."""
-        self._grammar, self._tokens = grammar, [*tokens, {}]
-        self._matches: dict[Place, Sequence[Match]] = {}
-        self._rules = _possible_rules(grammar, self._tokens)
-        self._parts: dict[Place, list[tuple[str, Match]]] = {}
+    def __init__(self, grammar: Grammar, tokens: Tokens) -> None:
+        self._order, self._last = grammar.order, len(tokens)
+        self._columns = _columns_of(tokens, grammar.lookahead)
         self._steps = 0
         self.reach = 0
         """How many words, from the first, some parse accounts for."""
+        self.highest_cost: float = inf
+        """Of the parses that are still wanted. It may be lowered between two of them."""
 
     def parses(self) -> Iterator[Match]:
         """Raises TooManyReadings."""
         moves = self._moves()
         left = self._least_costs(moves)
-        ties, seen = count(), set()
-        queue = [(left[START, 0], 0, START, Match(0, ()))] if (START, 0) in left else []
-        while queue:
-            _, _, part, so_far = heappop(queue)
-            self._spend(5 + len(so_far.values) // 4)
-            if (state := (part, so_far.end, so_far.values)) in seen:
+        if (START, 0) not in left:
+            return
+        ties, seen = count(), _Seen()
+        queue: list[tuple[int, int, Place, Edge]] = [(left[START, 0], 0, (START, 0), (0, (), 0, ()))]
+        while queue and queue[0][0] <= self.highest_cost:
+            _, _, place, so_far = heappop(queue)
+            self._spend(5 + len(so_far[1]) // 4)
+            if not seen.is_new(place, so_far[1]):
                 continue
-            seen.add(state)
-            if part == END:
-                yield so_far
-            for following, match in moves.get((part, so_far.end), ()):
-                if (place := (following, match.end)) in left:
-                    longer = _joined(so_far, match)
-                    heappush(queue, (longer.cost + left[place], -next(ties), following, longer))
+            if place[0] == END:
+                yield Match(*so_far)
+                continue
+            for following, edge in moves[place]:
+                if following in left:
+                    longer = _joined(so_far, edge, 0 if following[0] == END else _PART)
+                    heappush(queue, (longer[2] + left[following], -next(ties), following, longer))
 
     def anywhere(self, symbol: str) -> Iterator[tuple[int, Match]]:
         """Each match of one symbol, with the position at which it starts. Raises TooManyReadings."""
-        for position in range(len(self._tokens)):
-            yield from ((position, match) for match in self._symbol(symbol, position))
+        for position, column in enumerate(self._columns):
+            if symbol in column.rules:
+                yield from ((position, Match(*edge)) for edge in self._parsed(symbol, position))
 
-    def _moves(self) -> dict[Place, list[tuple[str, Match]]]:
-        last, order = len(self._tokens) - 1, self._grammar.order
-        moves: dict[Place, list[tuple[str, Match]]] = {}
-        waiting = [(START, 0)]
-        while waiting:
-            part, position = place = waiting.pop()
-            if place not in moves:
-                parts = filter(self._rules[position].__contains__, order[part])
-                moves[place] = [move for each in parts for move in self._part(each, position)]
-                waiting += [(each, match.end) for each, match in moves[place]]
-                moves[place] += [(END, Match(last, ()))] if position == last and END in order[part] else []
-                self.reach = max(self.reach, position)
+    def _moves(self) -> Moves:
+        """From each place that the start leads to, in the order of their positions."""
+        moves: Moves = {}
+        reached: dict[int, set[str]] = {0: {START}}
+        for position, column in enumerate(self._columns):
+            if position not in reached:
+                continue
+            self.reach = position
+            parts: dict[str, list[tuple[Place, Edge]]] = {}
+            for last in reached[position]:
+                moves[last, position] = onward = []
+                for part in filter(column.rules.__contains__, self._order[last]):
+                    if part not in parts:
+                        parts[part] = []
+                        for edge in self._parsed(part, position):
+                            parts[part].append(((part, edge[0]), edge))
+                            reached.setdefault(edge[0], set()).add(part)
+                    onward += parts[part]
+                if position == self._last and END in self._order[last]:
+                    onward.append(((END, position), (position, (), 0, ())))
         return moves
 
-    def _part(self, part: str, position: int) -> list[tuple[str, Match]]:
-        if (known := self._parts.get((part, position))) is None:
-            matches = self._symbol(part, position)
-            known = self._parts[part, position] = [
-                (part, Match(end, values, cost + _PART, notes)) for end, values, cost, notes in matches
-            ]
-        return known
-
-    def _least_costs(self, moves: dict[Place, list[tuple[str, Match]]]) -> dict[Place, int]:
+    def _least_costs(self, moves: Moves) -> dict[Place, int]:
         """From each place that leads to the end of the sentence."""
-        left = {(END, len(self._tokens) - 1): 0}
-        for place in sorted(moves, key=lambda place: -place[1]):
-            if costs := [
-                match.cost + left[each, match.end] for each, match in moves[place] if (each, match.end) in left
-            ]:
-                left[place] = min(costs)
+        left = {(END, self._last): 0}
+        for place, onward in reversed(moves.items()):
+            for following, edge in onward:
+                if following in left:
+                    cost = left[following] + edge[2] + (0 if following[0] == END else _PART)
+                    if cost < left.get(place, inf):
+                        left[place] = cost
         return left
 
-    def _symbol(self, symbol: str, position: int) -> Sequence[Match]:
-        if (rules := self._rules[position].get(symbol)) is None:
-            return self._tokens[position].get(symbol, ())
-        if (known := self._matches.get((symbol, position))) is None:
-            best: dict[tuple[int, object], Match] = {}
-            for rule in rules:
-                for match in self._rule(rule, position):
-                    if best.setdefault(key := (match.end, match.values), match).cost > match.cost:
-                        best[key] = match
-            known = self._matches[symbol, position] = list(best.values())
-        return known
+    def _parsed(self, symbol: str, position: int) -> Sequence[Edge]:
+        """The symbol is one that may start there."""
+        column = self._columns[position]
+        if symbol not in column.edges:
+            edges: list[Edge] = []
+            for rule, seconds, needs in column.rules[symbol]:
+                if seconds & column.seconds and not needs & column.missing:
+                    edges += self._applied(rule, position)
+            column.edges[symbol] = _cheapest(edges) if len(edges) > 1 else edges
+        return column.edges[symbol]
 
-    def _rule(self, rule: Rule, position: int) -> list[Match]:
-        matches = [Match(position, (), rule.cost)]
-        for item in rule.items:
-            if not (matches := self._extended(matches, item)):
-                return []
+    def _applied(self, rule: Rule, position: int) -> Sequence[Edge]:
+        edges: list[Edge] = [(position, (), rule.cost, ())]
+        for symbol, is_optional, repeats in rule.items:
+            longer = last = self._extended(edges, symbol)
+            while repeats and last:
+                last = self._extended(last, symbol)
+                longer = longer + last
+            if is_optional:
+                edges += longer
+            elif not (edges := longer):
+                return ()
         if rule.build is None:
-            return matches
-        built = ((match, rule.build(*match.values)) for match in matches)
+            return edges
         return [
-            Match(match.end, value if type(value) is tuple else (value,), match.cost, match.notes)
-            for match, value in built
-            if value is not None
+            (end, built if type(built) is tuple else (built,), cost, notes)
+            for end, values, cost, notes in edges
+            if (built := rule.build(*values)) is not None
         ]
 
-    def _extended(self, matches: list[Match], item: Item) -> list[Match]:
-        longer = [_joined(match, more) for match in matches for more in self._symbol(item.symbol, match.end)]
+    def _extended(self, edges: list[Edge], symbol: str) -> list[Edge]:
+        longer = []
+        for edge in edges:
+            column = self._columns[edge[0]]
+            for more in self._parsed(symbol, edge[0]) if symbol in column.rules else column.edges.get(symbol, ()):
+                longer.append(_joined(edge, more))
         if longer:
             self._spend(len(longer))
-            longer = self._extended(longer, item._replace(is_optional=True)) if item.repeats else longer
-        return matches + longer if item.is_optional else longer
+        return longer
 
     def _spend(self, steps: int) -> None:
         self._steps += steps
@@ -141,23 +189,37 @@ class Chart:
             raise TooManyReadings
 
 
-def _possible_rules(grammar: Grammar, tokens: Sequence[Mapping[str, object]]) -> list[dict[str, dict[Rule, None]]]:
-    """For each position and symbol, the rules that a token there opens, if the rest of the text has what they need."""
-    possible, supplied = [], 0
-    for classes in reversed(tokens):
-        for name in classes:
-            supplied |= grammar.supplies.get(name, 0)
-        rules: dict[str, dict[Rule, None]] = defaultdict(dict)
-        for name in classes:
-            for symbol, rule, needs in grammar.opens.get(name, ()):
-                if needs & supplied == needs:
-                    rules[symbol][rule] = None
-        possible.append(rules)
-    return possible[::-1]
+class _Seen:
+    """The phrases with which each place was reached. They are slow to hash, and most places are reached only once."""
+
+    def __init__(self) -> None:
+        self._first: dict[Place, tuple[object, ...]] = {}
+        self._others: set[tuple[Place, tuple[object, ...]]] = set()
+
+    def is_new(self, place: Place, values: tuple[object, ...]) -> bool:
+        if place not in self._first:
+            self._first[place] = values
+            return True
+        if values == self._first[place] or (place, values) in self._others:
+            return False
+        self._others.add((place, values))
+        return True
 
 
-def _joined(first: Match, second: Match) -> Match:
-    values = second.values
-    if values and values[0] is VERB and first.values and first.values[-1] is VERB:
+def _cheapest(edges: list[Edge]) -> list[Edge]:
+    """Of those that build the same phrases from the same words."""
+    if len({edge[0] for edge in edges}) == len(edges):
+        return edges
+    best: dict[tuple[int, object], Edge] = {}
+    for edge in edges:
+        if best.setdefault(key := edge[:2], edge)[2] > edge[2]:
+            best[key] = edge
+    return list(best.values())
+
+
+def _joined(first: Edge, second: Edge, more_cost: int = 0) -> Edge:
+    _, before, cost, notes = first
+    end, values, own_cost, own_notes = second
+    if before and values and values[0] is VERB and before[-1] is VERB:
         values = values[1:]  # However a run of verbs is cut up, it stands in the same place.
-    return Match(second.end, first.values + values, first.cost + second.cost, first.notes + second.notes)
+    return end, before + values, cost + own_cost + more_cost, notes + own_notes

@@ -4,39 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib.resources import files
 from itertools import product
-from typing import NamedTuple
 
 from postroom.services.extract.grammar import builders
 from postroom.services.extract.grammar.builders.common import Builder
+from postroom.services.extract.grammar.lookahead import Lookahead
 from postroom.services.extract.grammar.preferences import cost_of
+from postroom.services.extract.grammar.rules import Item, Rule
 
 START, END = "start", "end"
 QUOTED = "QUOTED"
 _ITEM = re.compile(r'("[^"]+"|\w+)([?*+]?)')
 _RULE = re.compile(r'((?:"[^"]+"|[^-!"])+)(?:-> (\w+)(?:\(([^)]*)\))? ?)?(?:!(\w+))?')
-
-
-class Item(NamedTuple):
-    symbol: str
-    is_optional: bool
-    repeats: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Rule:
-    items: tuple[Item, ...]
-    build: Builder | None
-    cost: int
-
-
-class Opening(NamedTuple):
-    symbol: str
-    rule: Rule
-    needs: int
-    """The symbols that the rule cannot do without, each as one bit."""
 
 
 @dataclass
@@ -50,10 +31,6 @@ class Grammar:
     """A phrase's words, to each item in quotes that holds it. In `phrases` they are the one class QUOTED."""
     openings: set[tuple[str, ...]] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
-    opens: dict[str, list[Opening]] = field(default_factory=dict)
-    """The rules that a token of each class can open."""
-    supplies: dict[str, int] = field(default_factory=dict)
-    """The symbols that a token of each class can open, each as one bit."""
 
     def add_words(self, name: str, senses: tuple[str, ...], text: str) -> None:
         for words in _phrases(text):
@@ -67,33 +44,9 @@ class Grammar:
         for words in _phrases(text):
             self.quoted[words] = tuple(dict.fromkeys((*self.quoted.get(words, ()), symbol)))
 
-    def index(self) -> None:
-        @cache
-        def firsts(symbol: str) -> frozenset[str]:
-            return (
-                frozenset(each for rule in self.rules[symbol] for each in opens(rule))
-                if symbol in self.rules
-                else frozenset([symbol])
-            )
-
-        def opens(rule: Rule) -> Iterator[str]:
-            for item in rule.items:
-                yield from firsts(item.symbol)
-                if not item.is_optional:
-                    return
-            raise ValueError(f"A rule may not match no words: {rule.items}")
-
-        self.rules, self.phrases = dict(self.rules), dict(self.phrases)
-        bits: dict[str, int] = {}
-        for symbol, rules in self.rules.items():
-            for rule in rules:
-                needed = {item.symbol for item in rule.items[1:] if not item.is_optional}
-                needs = sum(bits.setdefault(each, 1 << len(bits)) for each in needed)
-                for name in set(opens(rule)):
-                    self.opens.setdefault(name, []).append(Opening(symbol, rule, needs))
-        for symbol, bit in bits.items():
-            for name in firsts(symbol):
-                self.supplies[name] = self.supplies.get(name, 0) | bit
+    @cached_property
+    def lookahead(self) -> Lookahead:
+        return Lookahead(self.rules)
 
 
 @cache
@@ -107,7 +60,7 @@ def english() -> Grammar:
             grammar.order[head.removeprefix("after ")] = " ".join(body).split()
         else:
             grammar.rules[head] += [_rule(line, grammar) for line in body]
-    grammar.index()
+    grammar.rules, grammar.phrases = dict(grammar.rules), dict(grammar.phrases)
     return grammar
 
 

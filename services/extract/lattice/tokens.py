@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 
 from postroom.language.words import Word, plain_words
-from postroom.services.extract.grammar.chart import Match
+from postroom.services.extract.grammar.chart import Edge, Tokens
 from postroom.services.extract.grammar.notation import QUOTED, english
 from postroom.services.extract.grammar.phrases import Group, Named, Note, Term
 from postroom.services.extract.grammar.preferences import cost_of
@@ -109,11 +109,10 @@ class Lattice:
                 found.append(token)
         return sorted(found, key=lambda token: token.start)
 
-    def by_position(self) -> list[dict[str, list[Match]]]:
-        starting: list[dict[str, list[Match]]] = [{} for _ in self.words]
+    def by_position(self) -> Tokens:
+        starting: list[list[tuple[tuple[str, ...], Edge]]] = [[] for _ in self.words]
         quoted = english().quoted
         for token in self.tokens:
-            match = Match(token.end, token.values, token.cost + _TOKEN, token.notes)
-            for kind in quoted[self.texts[token.start : token.end]] if token.kind == QUOTED else (token.kind,):
-                starting[token.start].setdefault(kind, []).append(match)
+            classes = quoted[self.texts[token.start : token.end]] if token.kind == QUOTED else (token.kind,)
+            starting[token.start].append((classes, (token.end, token.values, token.cost + _TOKEN, token.notes)))
         return starting
