@@ -12,6 +12,7 @@ from postroom.services.extract.vocabulary import Vocabulary
 
 _GREETINGS = frozenset(plain_words("hi hello hey hiya morning afternoon"))
 _THANKS = frozenset(plain_words("thanks thank thx cheers ty ok okay great perfect cool got nice"))
+_SMALL_TALK = _GREETINGS | _THANKS
 _POLITE = frozenset(plain_words("please pls can could would you ok okay now and then hey hi lets"))
 _SCOPE = ("VALUE", "PERIOD", "END", "MOVE", "PERIODIC", "VERSUS", "AXIS", "DIMENSION")
 # Over the question's words, with M for a measure and D for a dimension in the plural.
@@ -23,10 +24,14 @@ _WHICH_ARE_THERE = re.compile(
     r"(?:are there|exist|are available|do (?:we|you) (?:have|know|track|cover|offer))"
     r"|(?:please )?list(?: all)?(?: the| our)? D|what are (?:all )?(?:the|our)(?: different)? D)(?: please)?"
 )
+_ASKING = frozenset({"what", *plain_words(f"{_WHAT_IS.pattern} {_WHICH_ARE_THERE.pattern}")})
+"""Every word that the two patterns spell out."""
 
 
 def act_of(lattice: Lattice) -> tuple[str, int] | None:
     """The set phrase that opens the text, such as "start over", and the word after it."""
+    if not lattice.has("ACT"):
+        return None
     starts = {0}
     for token in sorted(
         lattice.of("GREETING", "THANKS", "SORRY", "STOP", "LIST", "LEVEL"), key=lambda token: token.start
@@ -39,6 +44,8 @@ def act_of(lattice: Lattice) -> tuple[str, int] | None:
 
 def reply_to(lattice: Lattice, last_measures: list[str], vocabulary: Vocabulary) -> tuple[str, list[str]] | None:
     """The reply that code gives by itself, if there is one, and the measures that it is about."""
+    if not (lattice.has("ACT") or _may_ask_what(lattice) or not _SMALL_TALK.isdisjoint(lattice.texts)):
+        return None
     replies, shape = Replies(vocabulary), _shape(lattice)
     outline = lattice.outline(*NAMES, "PERIOD", "ACT", "AVERAGE", "END", "MOVE", "PERIODIC", "VERSUS", "AXIS")
     acts = {token.values[0] for token in outline if token.kind == "ACT"}
@@ -70,9 +77,17 @@ def reply_to(lattice: Lattice, last_measures: list[str], vocabulary: Vocabulary)
         return "\n\n".join(map(replies.definition, named)) or replies.help(), named
     if _WHICH_ARE_THERE.fullmatch(shape) and isinstance(group := lattice.of("DIMENSION")[0].values[0], Group):
         return replies.values(group.axis), []
-    if not _beyond(lattice, "GREETING", "THANKS", "STOP", "LIST") and not words.isdisjoint(_GREETINGS | _THANKS):
+    if not _beyond(lattice, "GREETING", "THANKS", "STOP", "LIST") and not words.isdisjoint(_SMALL_TALK):
         return f"Hello. {replies.offer()}" if words & _GREETINGS else "Ask me another whenever you like.", []
     return None
+
+
+def _may_ask_what(lattice: Lattice) -> bool:
+    """Both patterns need one of these words, and neither has room for any but its own and those of names."""
+    if not {"what", "whats", "which", "list"}.intersection(lattice.texts):
+        return False
+    named = {at for token in lattice.of("MEASURE", "DIMENSION") for at in range(token.start, token.end)}
+    return all(at in named or word in _ASKING or not word.isalnum() for at, word in enumerate(lattice.texts))
 
 
 def _beyond(lattice: Lattice, *kinds: str) -> bool:

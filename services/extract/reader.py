@@ -150,10 +150,8 @@ class Reader:
     def _acted_on(self, lattice: Lattice) -> Outcome | None:
         act, after = acts.act_of(lattice) or ("", 0)
         rest = lattice.text[lattice.words[after - 1].end :] if act else ""
-        is_alone = (
-            not self.lattice(rest).outline("MEASURE", "VALUE", "PERIOD", "DIMENSION", "HINT", "CALENDAR", "FIELD")
-            if plain_words(rest)
-            else True
+        is_alone = not (rest and plain_words(rest)) or not self.lattice(rest).has(
+            "MEASURE", "VALUE", "PERIOD", "DIMENSION", "HINT", "CALENDAR", "FIELD"
         )
         if act == "reset" and not is_alone:
             afresh = Reader(self.vocabulary, self.calendar).read(rest.lstrip(" ,.:;!-"))

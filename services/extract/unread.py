@@ -93,7 +93,7 @@ def ask_about(
         hint = f"I can filter or break down by {rows}." if rows else ""
     others = [token for token in lattice.tokens if token.end <= run[0] or token.start >= run[1]]
     ways = (
-        (name, plan_of(replace(lattice, tokens=[*others, token_for(name, lattice, *run)])))
+        (name, plan_of(Lattice(lattice.text, lattice.words, [*others, token_for(name, lattice, *run)])))
         for name in list(dict.fromkeys(near))[: MOST_CHOICES - 1]
         if len(runs) == 1
     )

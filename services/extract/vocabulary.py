@@ -77,6 +77,7 @@ class Vocabulary:
         self.company = tuple(plain_words(registry.name))
         self.teams = {team: words for team in registry.teams if (words := tuple(plain_words(team.replace("_", " "))))}
         """The words of each team's name."""
+        self.team_openers = {words[0] for words in self.teams.values()}
         self._value_sets = {dimension: frozenset(values) for dimension, values in self.names.values.items()}
         self.alike: dict[tuple[str, int], list[str]] = defaultdict(list)
         """The words with a given first letter and length, among which a typo is looked for."""

@@ -30,13 +30,14 @@ class Grammar:
     quoted: dict[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
     """A phrase's words, to each item in quotes that holds it. In `phrases` they are the one class QUOTED."""
     openings: set[tuple[str, ...]] = field(default_factory=set)
+    """The words with which some longer phrase begins."""
     words: set[str] = field(default_factory=set)
 
     def add_words(self, name: str, senses: tuple[str, ...], text: str) -> None:
         for words in _phrases(text):
             if (name, senses) not in self.phrases[words]:
                 self.phrases[words].append((name, senses))
-                self.openings.update(words[:length] for length in range(1, len(words) + 1))
+                self.openings.update(words[:length] for length in range(1, len(words)))
                 self.words.update(words)
 
     def add_quoted(self, symbol: str) -> None:

@@ -3,6 +3,8 @@
 A token or a rule carries the name of what it goes against. The first entry outweighs any number of the later ones.
 """
 
+from functools import cache
+
 PREFERENCES = {
     "word_as_name": 'A word such as "in" or "it" is no name, unless it is written as one.',
     "name_as_word": "A name in the data or the registry is never passed over as an everyday word.",
@@ -21,6 +23,7 @@ _STEP = 1_024
 _COSTS: dict[str, int] = {name: _STEP**rank for rank, name in enumerate(reversed(PREFERENCES))}
 
 
+@cache
 def cost_of(*names: str) -> int:
     return sum(_COSTS[name] for name in names)
 

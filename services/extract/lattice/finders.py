@@ -23,9 +23,11 @@ from postroom.services.extract.vocabulary import Vocabulary
 
 _LONGEST_PHRASE = 9
 _ORDINAL = re.compile(
-    rf"\b(?:({'|'.join(ORDINALS)})|(\d\d?)(?:st|nd|rd|th)|(last|latter)|(former))\b|(?:#|\brow )(\d\d?)\b", re.I
+    r"(?=[\d#efnlrst])"  # Most places fail here, which is quicker than at each alternative.
+    rf"(?:\b(?:({'|'.join(ORDINALS)})|(\d\d?)(?:st|nd|rd|th)|(last|latter)|(former))\b|(?:#|\brow )(\d\d?)\b)", re.I
 )
 _CLOCK = re.compile(r"\b(?:(\d\d?)(?::00)? ?([ap])\.?m\b|(\d\d?):00\b|(noon|midday)\b)", re.I)
+_NUMBER_WORDS = frozenset({*OPENING_WORDS, "thousand", "million", "hundred", "dozen"}) - {"a", "an"}
 _RELATIVE = re.compile(
     r"(?:so far )?(?:in )?(this|last|past) (\d+ )?(?:full |complete |calendar )?"
     r"(day|week|month|quarter|half|year|fiscal|fy)( year)?( so far| to date)?"
@@ -34,6 +36,7 @@ _TO_DATE = re.compile(r"(?:fiscal )?(w|m|q|y|fy)td|(week|month|quarter|year|fisc
 _UNITS = {"w": "week", "m": "month", "q": "quarter", "y": "year", "fy": "fiscal"}
 _SHORT_UNITS = {"min": stem("minutes"), "t": stem("tonnes"), "h": stem("hours")}
 _SHORT_DAYS = {day[:length]: day for day in WEEKDAYS for length in (3, 4, 5)}
+_REJOINED = frozenset({"ytd", "far", *_SHORT_DAYS, *ORDINALS})
 _GENERIC = frozenset(plain_words("type name kind id code level band group range bucket class tier size number"))
 
 
@@ -41,10 +44,11 @@ def grammar_words(lattice: Lattice) -> Iterator[Token]:
     grammar, words = english(), lattice.texts
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
-            if (phrase := words[start:end]) not in grammar.openings:
-                break
+            phrase = words[start:end]
             for kind, senses in grammar.phrases.get(phrase, ()):
                 yield Token(kind, start, end, senses)
+            if phrase not in grammar.openings:
+                break
 
 
 def periods(lattice: Lattice, words: Sequence[Word], calendar: Calendar) -> Iterator[Token]:
@@ -55,6 +59,8 @@ def periods(lattice: Lattice, words: Sequence[Word], calendar: Calendar) -> Iter
 
 def _joined(words: Sequence[Word]) -> list[Word]:
     """In the forms that the period parser knows: "first-quarter" without its hyphen, "fiscal YTD" as one word."""
+    if _REJOINED.isdisjoint([word.text for word in words]):
+        return list(words)
     joined: list[Word] = []
     for word in words:
         before = joined[-1].text if joined else ""
@@ -91,12 +97,8 @@ def _span(mention: PeriodMention, lattice: Lattice, start: int, end: int) -> Spa
 
 def numbers(lattice: Lattice) -> Iterator[Token]:
     text = lattice.text
-    has_figures = any(
-        word.text[0].isdigit()
-        or (word.text in OPENING_WORDS and word.text not in ("a", "an"))
-        or word.text in ("thousand", "million", "hundred", "dozen")
-        for word in lattice.words
-    )
+    has_digits = any(word[0].isdigit() for word in lattice.texts)
+    has_figures = has_digits or not _NUMBER_WORDS.isdisjoint(lattice.texts)
     for figure in find_figures(text) if has_figures else ():
         is_a_fraction = figure.unit in ("percent", "points")
         amount = Amount(
@@ -151,7 +153,7 @@ def names(lattice: Lattice, words: Sequence[Word], vocabulary: Vocabulary) -> It
                 token = token_for(name, lattice, start, end)
                 token.cost = cost_of("hint") if is_an_accident and name.kind == "measure" else 0
                 yield token
-    for start in (at for at, word in enumerate(lattice.texts) if word in vocabulary.first_words):
+    for start in [at for at, word in enumerate(lattice.texts) if word in vocabulary.first_words]:
         for end in range(start + 1, min(start + 5, len(lattice.words)) + 1):
             phrase = lattice.texts[start:end]
             for attribute in vocabulary.attributes.get(phrase, ()):
@@ -169,16 +171,18 @@ def names(lattice: Lattice, words: Sequence[Word], vocabulary: Vocabulary) -> It
 
 def inflected(lattice: Lattice, vocabulary: Vocabulary) -> Iterator[Token]:
     """Measures and fields whose words stand together, but in another form or order, or without "rate" or such."""
-    words = [word.text for word in lattice.words]
+    words = lattice.texts
     for start, first in enumerate(words):
-        may_open = stem(first) in vocabulary.name_stems or words[start : start + 2] == ["on", "time"]
-        for end in range(start + 1, min(start + 4, len(words)) + 1) if may_open else ():
-            run = words[start:end]
-            for target, is_short in (
-                vocabulary.worded.get(frozenset(stem(word) for word in run if word not in GLUE), ())
-                if run[-1] not in GLUE
-                else ()
-            ):
+        if stem(first) not in vocabulary.name_stems and (first != "on" or lattice.word(start + 1) != "time"):
+            continue
+        run_stems: frozenset[str] = frozenset()
+        for end, last in enumerate(words[start : start + 4], start + 1):
+            if last in GLUE:
+                continue
+            if stem(last) not in vocabulary.name_stems:
+                break
+            run, run_stems = words[start:end], run_stems | {stem(last)}
+            for target, is_short in vocabulary.worded.get(run_stems, ()):
                 cost = cost_of("hint", *["second_sense"] * (is_short + isinstance(target, Attribute)))
                 yield Token(
                     "FIELD" if isinstance(target, Attribute) else "MEASURE",
@@ -208,13 +212,13 @@ def loose_words(lattice: Lattice, vocabulary: Vocabulary) -> Iterator[Token]:
                     (Group(dimension, is_plural([word])),),
                     cost_of("hint", "second_sense"),
                 )
-        for team, name in vocabulary.teams.items():
+        for team, name in vocabulary.teams.items() if word in vocabulary.team_openers else ():
             if words[index : index + len(name)] == name:
                 yield Token("TEAM", index, index + len(name), (team,))
-        for length in range(1, len(company) + 1) if (word,) == company[:1] else ():
+        for length in range(1, len(company) + 1) if company and word == company[0] else ():
             if words[index : index + length] == company[:length]:
                 yield Token("COMPANY", index, index + length, cost=cost_of("hint"))
-        if lattice.word(index - 1) == "in" and not vocabulary.units.isdisjoint(currencies_of(word)):
+        if index and words[index - 1] == "in" and not vocabulary.units.isdisjoint(currencies_of(word)):
             yield Token("CURRENCY", index, index + 1)
 
 

@@ -18,6 +18,8 @@ _MOST_CORRECTIONS = 12
 _MEANINGFUL_MARKS = frozenset("?.!;:,()<>=≥≤≠%&+/#*-$€£¥")
 _ABBREVIATION = re.compile(r"(?:\b(?:vs|excl|incl|avg|approx|min|max|no|dr|mr|mrs|ms|prof|st|[^\W\d]))$", re.IGNORECASE)
 _DAY_RANGE = re.compile(r"(?:mon|tue|wed|thu|fri|sat|day)-(?:tue|wed|thu|fri|sat|sun)", re.IGNORECASE)
+_CODE = re.compile(r"[\d-](?:[A-Za-z]|(?<=[A-Za-z]\d))")
+"""The only ways in which two words of ASCII run together, or a minus stands on a name."""
 _NOT_CHATTER = (*NAMES, "PERIOD", "NUMBER", "NOT", "EXCLUDE", "END", "OP", "DAY")
 
 
@@ -46,10 +48,9 @@ def lattice_of(text: str, vocabulary: Vocabulary, calendar: Calendar) -> Lattice
 
 
 def _proposed(text: str, words: Sequence[Word], vocabulary: Vocabulary, calendar: Calendar) -> Lattice:
-    lattice = Lattice(
-        text, [word._replace(text=";") if word.text == "|" else word for word in words if _counts(word, text)]
-    )
-    lattice.tokens = [
+    counted = [word for word in words if word.text.isalnum() or _counts(word, text)]
+    lattice = Lattice(text, [word._replace(text=";") if word.text == "|" else word for word in counted])
+    tokens = [
         *finders.grammar_words(lattice),
         *finders.periods(lattice, words, calendar),
         *finders.numbers(lattice),
@@ -57,18 +58,16 @@ def _proposed(text: str, words: Sequence[Word], vocabulary: Vocabulary, calendar
         *finders.inflected(lattice, vocabulary),
         *finders.loose_words(lattice, vocabulary),
     ]
-    lattice.tokens = [
-        token for token in lattice.tokens if token.start < token.end and not _is_in_a_code(token, lattice)
-    ]
-    lattice.tokens += list(parts_of_names(lattice, vocabulary))
+    lattice.tokens = _outside_codes([token for token in tokens if token.start < token.end], lattice)
+    lattice.add(parts_of_names(lattice, vocabulary))
     mark_rivals(lattice, vocabulary)
-    lattice.tokens += list(remarks(lattice))
+    lattice.add(remarks(lattice))
     named = {index for token in lattice.of(*_NOT_CHATTER) for index in range(token.start, token.end)}
-    lattice.tokens += [
+    lattice.add(
         Token("CHATTER", index, index + 1)
-        for index, word in enumerate(lattice.words)
-        if index not in named and word.text.isalpha() and not lattice.is_written_as_a_name(index, index + 1)
-    ]
+        for index, word in enumerate(lattice.texts)
+        if index not in named and word.isalpha() and not lattice.is_written_as_a_name(index, index + 1)
+    )
     return lattice
 
 
@@ -84,7 +83,13 @@ def _counts(word: Word, text: str) -> bool:
         )
     if word.text == ".":
         return not _ABBREVIATION.search(text[max(word.start - 8, 0) : word.start])
-    return word.text.isalnum() or word.text in _MEANINGFUL_MARKS or word.text == "|"
+    return word.text in _MEANINGFUL_MARKS or word.text == "|"
+
+
+def _outside_codes(tokens: list[Token], lattice: Lattice) -> list[Token]:
+    if lattice.text.isascii() and not _CODE.search(lattice.text):
+        return tokens
+    return [token for token in tokens if not _is_in_a_code(token, lattice)]
 
 
 def _is_in_a_code(token: Token, lattice: Lattice) -> bool:

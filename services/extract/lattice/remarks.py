@@ -19,16 +19,21 @@ _BREAKS = frozenset(".!?,;:-()")
 _CONJUNCTIONS = frozenset({"and", "but", "so", "as", "because", "since"})
 _SPEAKERS = frozenset({"i", "im", "ive", "id"})
 _IDLE = frozenset({"one", "today", "tomorrow", "next", *WEEKDAYS})
+_SIGNS = ("HEARSAY", "ABOUT_ME", "AUX")
+"""A remark that is not exclaimed has one of these."""
 _MENTIONS = ("VALUE", "MEASURE", "PERIOD", "DAY")
 _LIMITING = ("EXCLUDE", "OP", "NUMBER", "BY", "VERSUS", "PERIODIC", "WISH", "COUNT", "END")
 
 
 def remarks(lattice: Lattice) -> Iterator[Token]:
+    if not (lattice.has(*_SIGNS) or "!" in lattice.texts):
+        return
     clauses = _clauses(lattice)
     for start, end in clauses if len(clauses) > 1 else ():
-        note = Note(lattice.typed(start, end), REMARK)
-        clause = Token("REMARK", start, end, cost=cost_of("remark"), notes=(note,))
-        inside = Lattice(lattice.text, lattice.words, [token for token in lattice.tokens if clause.holds(token)])
+        tokens = [token for token in lattice.tokens if start <= token.start and token.end <= end]
+        if lattice.word(end) != "!" and not any(token.kind in _SIGNS for token in tokens):
+            continue
+        clause, inside = Token("REMARK", start, end, cost=cost_of("remark")), Lattice(lattice.text, lattice.words, tokens)
         named = [each for each in inside.outline(*_MENTIONS, *_LIMITING) if not _is_idle(each, lattice)]
         unknown = [at for at in inside.untouched() if start <= at < end]
         if any(each.kind in _LIMITING for each in named) or any(_may_be_a_name(at, lattice) for at in unknown):
@@ -36,6 +41,7 @@ def remarks(lattice: Lattice) -> Iterator[Token]:
         is_exclaimed = lattice.word(end) == "!" and not named
         if is_exclaimed or _is_personal(clause, inside) or (unknown and _sets_the_scene(clause, inside)):
             clause.values = tuple(Mentioned(_named_by(token)) for token in named if not token.cost)
+            clause.notes = (Note(lattice.typed(start, end), REMARK),)
             yield clause
 
 

@@ -11,6 +11,7 @@ from postroom.services.extract.lattice.tokens import FUNCTION_WORDS, NAMES, SILE
 from postroom.services.extract.vocabulary import Vocabulary
 
 _LESSER_SENSES = {"MEASURE": ("FIELD", "NOUN", "DIMENSION"), "DIMENSION": ("NOUN",)}
+_ROLES = {"from": "from", "of": "from", "to": "to", "into": "to"}
 _COMMON = 100_000
 """How often a word occurs in the word list's corpus if everyone uses it."""
 
@@ -20,15 +21,22 @@ def mark_rivals(lattice: Lattice, vocabulary: Vocabulary) -> None:
     for token in lattice.tokens:
         starting[token.start].append(token)
     banned = set(_misreadings(lattice))
-    for name in [*lattice.of(*NAMES, "PERIOD", "HINT")]:
-        within = (token for index in range(name.start, name.end) for token in starting[index])
-        inside = [token for token in within if token is not name and name.holds(token)]
+    for name in lattice.of(*NAMES, "PERIOD", "HINT"):
+        inside = [
+            token
+            for index in range(name.start, name.end)
+            for token in starting[index]
+            if token.end <= name.end and token is not name
+        ]
         banned.update(_beaten_by(name, inside, starting[name.end], lattice, vocabulary))
-    lattice.tokens = [token for token in lattice.tokens if token not in banned]
+    if banned:
+        lattice.tokens = [token for token in lattice.tokens if token not in banned]
 
 
 def _misreadings(lattice: Lattice) -> list[Token]:
     """The "figure" of "that figure" stays with its pointer, and an opening "Wow!" is not week over week."""
+    if not lattice.has("FIGURES", "STEP", "MOVE"):
+        return []
     pointers = [token for token in lattice.of("POINTER") if token.end - token.start > 1]
     found = [token for token in lattice.of("FIGURES") if any(pointer.holds(token) for pointer in pointers)]
     if lattice.word(0) == "wow" and lattice.word(1) in (".", "!", ",") and len(lattice.words) > 2:
@@ -50,7 +58,7 @@ def _beaten_by(
     name: Token, inside: list[Token], following: list[Token], lattice: Lattice, vocabulary: Vocabulary
 ) -> list[Token]:
     """Marks the rivals of one name, period or hint, and gives those that cannot stand."""
-    alike = [token for token in inside if (token.start, token.end) == (name.start, name.end)]
+    alike = [token for token in inside if token.start == name.start and token.end == name.end]
     if name.kind == "HINT":
         return _verbs_that_name(name, alike, vocabulary)
     if name.kind == "PERIOD":
@@ -100,7 +108,7 @@ def _period_pieces(period: Token, inside: list[Token], lattice: Lattice) -> list
 
 
 def _mark_name(name: Token, inside: list[Token], alike: list[Token], lattice: Lattice) -> None:
-    words = [word.text for word in lattice.words[name.start : name.end]]
+    words = lattice.texts[name.start : name.end]
     if name.kind == "VALUE" and _is_more_likely_a_word(name, words, alike, lattice):
         name.cost += cost_of("word_as_name")
         return
@@ -139,10 +147,9 @@ def _is_a_bare_number(value: Token, lattice: Lattice) -> bool:
 
 
 def _mark_phrases_around(value: Token, lattice: Lattice) -> None:
-    is_a_name = lattice.is_written_as_a_name(value.start, value.end)
-    for token in lattice.tokens:
-        if token.holds(value) and not value.holds(token) and token.kind not in (*NAMES, "PERIOD"):
-            is_glue = is_a_name or token.kind in (*SILENT, QUOTED)
+    for token in [each for each in lattice.tokens if each.start <= value.start and value.end <= each.end]:
+        if not value.holds(token) and token.kind not in (*NAMES, "PERIOD"):
+            is_glue = token.kind in (*SILENT, QUOTED) or lattice.is_written_as_a_name(value.start, value.end)
             token.cost |= cost_of("name_as_word") if is_glue else 0
 
 
@@ -157,7 +164,7 @@ def _may_be_an_adjective(value: Token, lattice: Lattice) -> bool:
     )
 
 
-def _is_more_likely_a_word(value: Token, words: list[str], alike: list[Token], lattice: Lattice) -> bool:
+def _is_more_likely_a_word(value: Token, words: tuple[str, ...], alike: list[Token], lattice: Lattice) -> bool:
     if any(token.kind == "PERIOD" for token in alike):
         return lattice.word(value.start - 1) in ("in", "during", "since", "until", "of", "throughout")
     if any(token.kind in ("MEASURE", "DIMENSION") and not token.cost for token in alike):
@@ -179,10 +186,7 @@ def _another_place(first: Token, following: list[Token], lattice: Lattice, vocab
 
 def _against_its_preposition(value: Token, alike: list[Token], lattice: Lattice, vocabulary: Vocabulary) -> int:
     """Lyon is an origin and a destination, and "to Lyon" says which."""
-    role = {"from": "from", "of": "from", "to": "to", "into": "to"}.get(lattice.word(value.start - 1))
-    fitting = [
-        token
-        for token in (value, *alike)
-        if role and token.kind == "VALUE" and vocabulary.plays(token.named.axis, role)
-    ]
+    if not (role := _ROLES.get(lattice.word(value.start - 1))):
+        return 0
+    fitting = [token for token in (value, *alike) if token.kind == "VALUE" and vocabulary.plays(token.named.axis, role)]
     return cost_of("second_sense") if fitting and value not in fitting else 0

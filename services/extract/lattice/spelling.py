@@ -100,7 +100,7 @@ def _english(dates_only: bool) -> dict[str, list[str]]:
 
 def spelled_out(word: Word, vocabulary: Vocabulary) -> Word:
     """A common short form in full or, where the registry uses the short one, the full one cut short."""
-    if word.text in vocabulary.words:
+    if word.text in vocabulary.words or not (word.text in _IN_FULL or word.text in _SHORT_FORMS):
         return word
     short = _SHORT_FORMS.get(word.text)
     return word._replace(text=short if short in vocabulary.words else _IN_FULL.get(word.text, word.text))

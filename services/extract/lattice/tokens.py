@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from postroom.language.words import Word, plain_words
 from postroom.services.extract.grammar.chart import Edge, Tokens
@@ -56,16 +57,27 @@ class Token:
         return self.start <= other.start and other.end <= self.end
 
 
-@dataclass
 class Lattice:
-    text: str
-    words: list[Word]
-    """Folded, with typos corrected."""
-    tokens: list[Token] = field(default_factory=list)
+    def __init__(self, text: str, words: list[Word], tokens: Sequence[Token] = ()) -> None:
+        self.text = text
+        self.words = words
+        """Folded, with typos corrected."""
+        self.texts = tuple([word.text for word in words])
+        self._starts = [word.start for word in words]
+        self._capitals_count = not (text.isupper() or text.istitle())
+        self.tokens = tokens
 
-    def __post_init__(self) -> None:
-        self.texts = tuple(word.text for word in self.words)
-        self._starts = [word.start for word in self.words]
+    @property
+    def tokens(self) -> Sequence[Token]:
+        return self._tokens
+
+    @tokens.setter
+    def tokens(self, tokens: Sequence[Token]) -> None:
+        self._tokens, self._kinds = tokens, {token.kind for token in tokens}
+
+    def add(self, tokens: Iterable[Token]) -> None:
+        if more := list(tokens):
+            self.tokens = [*self._tokens, *more]
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The words within these characters."""
@@ -79,31 +91,33 @@ class Lattice:
 
     def is_written_as_a_name(self, start: int, end: int) -> bool:
         typed = self.typed(start, end)
-        if self.text.isupper() or self.text.istitle():
+        if typed.islower() or not self._capitals_count:
             return False
         opens_a_sentence = start == 0 or self.word(start - 1) in ".?!;:"
         is_capitalised = typed[0].isupper() and not opens_a_sentence and not re.match(r"I\b", typed)
         return is_capitalised or (len(typed) > 1 and typed.isupper())
 
     def of(self, *kinds: str) -> list[Token]:
-        return [token for token in self.tokens if token.kind in kinds]
+        return [] if self._kinds.isdisjoint(kinds) else [token for token in self._tokens if token.kind in kinds]
 
     def has(self, *kinds: str) -> bool:
-        return bool(self.of(*kinds))
+        return not self._kinds.isdisjoint(kinds)
 
     def untouched(self, *ignored: str) -> list[int]:
         """The words that are in no token, but for those of these classes."""
-        spans = {(token.start, token.end) for token in self.tokens if token.kind not in ignored}
-        covered = {index for span in spans for index in range(*span)}
-        return [index for index in range(len(self.words)) if index not in covered]
+        kinds, covered = self._kinds.difference(ignored), 0
+        for token in self._tokens:
+            if token.kind in kinds:
+                covered |= (1 << token.end) - (1 << token.start)
+        return [index for index in range(len(self.words)) if not covered >> index & 1]
 
     def outline(self, *kinds: str) -> list[Token]:
         """Of these classes, the longest and most preferred tokens that do not overlap, in order. It is no parse."""
+        if len(tokens := self.of(*kinds)) < 2:
+            return tokens
         taken: set[int] = set()
         found = []
-        for token in sorted(
-            self.of(*kinds), key=lambda token: (token.start - token.end, token.cost, kinds.index(token.kind))
-        ):
+        for token in sorted(tokens, key=lambda token: (token.start - token.end, token.cost, kinds.index(token.kind))):
             if taken.isdisjoint(places := range(token.start, token.end)):
                 taken.update(places)
                 found.append(token)

@@ -140,11 +140,15 @@ def near(span: Span, last: Period, calendar: Calendar) -> Period:
 def unit_of(period: Period, calendar: Calendar) -> Unit | None:
     """The day, week, month, quarter or year that the period is, whole or so far."""
     start = period.start
-    ends = [(unit, add(start, 1, unit)) for unit in UNITS if calendar.start_of(unit, start) == start]
-    running = [
-        unit for unit, end in ends if calendar.today - 7 * DAY <= period.end <= end and start <= calendar.today < end
-    ]
-    return next((unit for unit, end in ends if end == period.end), next(iter(running), None))
+    running: Unit | None = None
+    for unit in UNITS if start.day == 1 else UNITS[:2]:
+        if calendar.start_of(unit, start) == start:
+            end = add(start, 1, unit)
+            if end == period.end:
+                return unit
+            if not running and start <= calendar.today < end and calendar.today - 7 * DAY <= period.end <= end:
+                running = unit
+    return running
 
 
 def before(period: Period, calendar: Calendar, unit: Unit | None = None) -> Period:

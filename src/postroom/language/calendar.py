@@ -19,7 +19,7 @@ MONTHS_IN: dict[Unit, int] = {"month": 1, "quarter": 3, "half": 6, "year": 12, "
 def add(day: date, count: int, unit: Unit) -> date:
     """The day so many units later. Where the month is too short for it, the first of the next."""
     if unit not in MONTHS_IN:
-        return day + DAY * count * (7 if unit == "week" else 1)
+        return day + timedelta(count * (7 if unit == "week" else 1))
     year, month = divmod(day.year * 12 + day.month - 1 + count * MONTHS_IN[unit], 12)
     first = date(year, month + 1, 1)
     if day.day == 1:
@@ -68,7 +68,8 @@ class Calendar:
         if unit not in MONTHS_IN:
             return day - DAY * day.weekday() if unit == "week" else day
         first_month = 1 if unit == "year" else self.fiscal_year_starts
-        return add(day.replace(day=1), -((day.month - first_month) % MONTHS_IN[unit]), "month")
+        month = day.month - (day.month - first_month) % MONTHS_IN[unit]
+        return date(day.year, month, 1) if month > 0 else date(day.year - 1, month + 12, 1)
 
     def around(self, unit: Unit, day: date, offset: int = 0) -> Period:
         """The whole unit that holds the day, or the one `offset` units later."""

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -27,8 +26,7 @@ class Name(NamedTuple):
     """In its canonical spelling."""
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     """Words that name something. With several `names` they are ambiguous."""
 
     start: int
@@ -42,6 +40,10 @@ class Mention:
     @property
     def spans(self) -> tuple[tuple[int, int], ...]:
         return ((self.start, self.end), *self.rest)
+
+    @property
+    def length(self) -> int:
+        return sum(end - start for start, end in self.spans) if self.rest else self.end - self.start
 
 
 class Names:
@@ -62,7 +64,7 @@ class Names:
             elif pieces[0]:
                 self._written[pieces[0]].append((written, name))
         self._keys = sorted({*self._written, *(piece for pieces in self._gapped for piece in pieces)})
-        self._may_open = lru_cache(maxsize=4096)(partial(_opens_any, self._keys))
+        self._opened_by = lru_cache(maxsize=4096)(partial(_opened_by, self._keys))
 
     def find(self, text: str, words: Sequence[Word] | None = None) -> list[Mention]:
         """The names in the text, in order. Where two overlap, the longer wins."""
@@ -77,8 +79,12 @@ class Names:
 
     def candidates(self, text: str, words: Sequence[Word]) -> list[Mention]:
         """Every mention, overlapping or not, the longest first."""
-        firsts = [index for index, word in enumerate(words) if self._may_open(word.text)]
-        hits = [hit for index in firsts for hit in self._keys_from(words, index)]
+        hits = [
+            hit
+            for index, word in enumerate(words)
+            if (stems := self._opened_by(word.text)) and not _continues(words, index)
+            for hit in self._keys_from(words, index, stems)
+        ]
         found: dict[tuple[int, int], Mention] = {}
         for hit in sorted(hits, key=lambda hit: not hit.is_exact):
             mention = self._mention(text, words, hit)
@@ -86,39 +92,36 @@ class Names:
                 found[mention.start, mention.end] = mention
         whole = list(found.values())
         mentions = [*whole, *self._across_gaps(words, hits, whole)] if self._gapped else whole
-        return sorted(mentions, key=lambda each: (sum(start - end for start, end in each.spans), not each.is_exact))
+        return sorted(mentions, key=lambda each: (-each.length, not each.is_exact))
 
-    def _keys_from(self, words: Sequence[Word], first: int) -> Iterator["_Hit"]:
-        if _continues(words, first):
-            return
-        growing = {"": True}
+    def _keys_from(self, words: Sequence[Word], first: int, stems: Sequence["_Stem"]) -> Iterator["_Hit"]:
+        """`stems` are those of the first word."""
         for index in range(first, len(words)):
-            word = _SYMBOLS.get(words[index].text, words[index].text)
-            if not word.isalnum():
-                if index - first > 2 and not words[index - 2].text.isalnum() and not words[index - 1].text.isalnum():
-                    return
-                continue
-            grown = {
-                _join(key, form): same and form == word for key, same in growing.items() for form in number_forms(word)
-            }
-            growing = {}
-            for key, is_exact in grown.items():
-                position = bisect_left(self._keys, key)
-                if position < len(self._keys) and self._keys[position].startswith(key):
-                    growing[key] = is_exact
-                    if self._keys[position] == key and not _continues(words, index + 1):
-                        yield _Hit(key, first, index + 1, is_exact)
-            if not growing:
+            if index > first:
+                word = _SYMBOLS.get(words[index].text, words[index].text)
+                if not word.isalnum():
+                    if index - first > 2 and not (words[index - 2].text.isalnum() or words[index - 1].text.isalnum()):
+                        return
+                    continue
+                stems = _grown(self._keys, stems, word)
+            for stem in stems:
+                if stem.is_a_key and not _continues(words, index + 1):
+                    yield _Hit(stem.text, first, index + 1, stem.is_exact)
+            if not (stems := [stem for stem in stems if stem.may_grow]):
                 return
 
     def _mention(self, text: str, words: Sequence[Word], hit: "_Hit") -> Mention | None:
         start, end = words[hit.first].start, words[hit.after - 1].end
         typed = text[start:end]
         # "North, East" is a list of two, whatever else the catalog holds.
-        marks = [mark for mark in ",;?" if mark in typed]
-        entries = [entry for entry in self._written.get(hit.key, ()) if all(mark in entry[0] for mark in marks)]
+        entries = self._written.get(hit.key, [])
+        for mark in ",;?":
+            if mark in typed:
+                entries = [entry for entry in entries if mark in entry[0]]
         if not entries:
             return None
+        if len(entries) == 1 and typed == entries[0][0] and hit.after == hit.first + 1:
+            return Mention(start, end, (entries[0][1],), hit.is_exact and _word_count(typed) == 1)
         # Punctuation is ignored, except to tell "A+" from "A-", and where it ends the name.
         literal = [entry for entry in entries if _is_written_at(text, start, entry[0])]
         if literal:
@@ -148,6 +151,15 @@ class Names:
                     yield Mention(start, end, tuple(dict.fromkeys(names)), rest=tuple(rest))
 
 
+class _Stem(NamedTuple):
+    """What some key starts with."""
+
+    text: str
+    is_exact: bool
+    is_a_key: bool
+    may_grow: bool
+
+
 class _Hit(NamedTuple):
     key: str
     first: int
@@ -169,10 +181,19 @@ def _is_written_at(text: str, start: int, name: str) -> bool:
     return text.startswith(name, start) or fold(text[start : start + len(name)]) == fold(name)
 
 
-def _opens_any(keys: list[str], word: str) -> bool:
-    """Whether one of the sorted keys starts with the word, in either number."""
-    places = ((bisect_left(keys, form), form) for form in number_forms(word))
-    return word.isalnum() and any(place < len(keys) and keys[place].startswith(form) for place, form in places)
+def _opened_by(keys: list[str], word: str) -> Sequence[_Stem]:
+    return _grown(keys, [_Stem("", True, False, True)], word) if word.isalnum() else ()
+
+
+def _grown(keys: list[str], stems: Sequence[_Stem], word: str) -> list[_Stem]:
+    """The stems with the word added, in either number, if one of the sorted keys still starts with them."""
+    texts = {_join(stem.text, form): stem.is_exact and form == word for stem in stems for form in number_forms(word)}
+    grown = []
+    for text, is_exact in texts.items():
+        place = bisect_left(keys, text)
+        if holders := [key for key in keys[place : place + 2] if key.startswith(text)]:
+            grown.append(_Stem(text, is_exact, is_a_key=holders[0] == text, may_grow=holders[-1] != text))
+    return grown
 
 
 def _continues(words: Sequence[Word], index: int) -> bool:

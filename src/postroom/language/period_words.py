@@ -43,7 +43,7 @@ _SPOKEN_YEAR = re.compile(r"(?:(19|20)(?= [1-9]\d )|2 thousand(?: and)?)(?: ([2-
 
 def _is_tied_to_a_month(words: Sequence[Word], parts: list[str], index: int) -> bool:
     """In "Mar-24" the number is a year, as spreadsheets write it, while in "March 24" it is a day."""
-    if index < 2 or len(words[index].text) != 2 or not words[index].text.isdigit() or parts[index - 1] != "- ":
+    if index < 2 or len(words[index].text) != 2 or not words[index].text.isdigit():
         return False
     is_a_range = index + 1 < len(words) and SPELLINGS.get(words[index + 1].text) in (*MONTH_NAMES, "th")
     return parts[index - 2].strip() in MONTH_NAMES and words[index - 2].end + 1 == words[index].start and not is_a_range
@@ -55,19 +55,19 @@ class Spelled:
     def __init__(self, words: Sequence[Word]) -> None:
         parts = [SPELLINGS.get(word.text, word.text) + " " for word in words]
         for index, word in enumerate(words):
-            if word.is_clipped or _is_tied_to_a_month(words, parts, index):
+            if word.is_clipped or (parts[index - 1] == "- " and _is_tied_to_a_month(words, parts, index)):
                 parts[index] = f"{'20' if word.text < '70' else '19'}{word.text} "
-        self.text = ""
-        self.word_at: dict[int, int] = {}
-        """An offset in `text` to the index of the word that starts there."""
-        index = 0
+        text, word_at, index = "", {}, 0
         while index < len(parts):
-            self.word_at[len(self.text)] = index
+            word_at[len(text)] = index
             spoken = words[index].text in ("nineteen", "twenty", "two")
             if spoken and (year := _SPOKEN_YEAR.match("".join(parts[index : index + 5]))):
-                self.text += f"{int(year[1] or 20) * 100 + int(year[2] or 0) + int(year[3] or 0)} "
+                text += f"{int(year[1] or 20) * 100 + int(year[2] or 0) + int(year[3] or 0)} "
                 index += year[0].count(" ")
             else:
-                self.text += parts[index]
+                text += parts[index]
                 index += 1
-        self.word_at[len(self.text)] = len(parts)
+        word_at[len(text)] = len(parts)
+        self.text = text
+        self.word_at: dict[int, int] = word_at
+        """An offset in `text` to the index of the word that starts there."""

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
-from functools import partial
-from typing import cast
+from functools import lru_cache, partial
+from typing import NamedTuple, cast
 
 from postroom.language.calendar import DAY, EARLIEST, Calendar, Unit, add, days_in
 from postroom.language.period_rules import rules
-from postroom.language.period_words import MONTH_NAMES, Spelled
+from postroom.language.period_words import MONTH_NAMES, SPELLINGS, Spelled
 from postroom.language.words import Word
 from postroom.schemas.query import Period
 
 
-@dataclass(frozen=True)
-class PeriodMention:
+class PeriodMention(NamedTuple):
     start: int
     end: int
     period: Period | None
@@ -52,15 +51,20 @@ def find_periods(words: Sequence[Word], calendar: Calendar) -> list[PeriodMentio
     spelled = Spelled(words)
     finder = _Finder(spelled.text, calendar, lambda offset: words[spelled.word_at[offset]].text)
     found: list[PeriodMention] = []
-    for offset in [opening.start() for opening in _OPENING.finditer(spelled.text)]:
+    for offset, index in spelled.word_at.items():
         floor = found[-1].end if found else 0
-        if offset >= floor and offset in spelled.word_at and (mention := finder.at(offset, floor)):
+        if floor <= offset < len(spelled.text) and _opens(words[index].text) and (mention := finder.at(offset, floor)):
             found.append(mention)
     return [
-        replace(each, start=words[spelled.word_at[each.start]].start, end=words[spelled.word_at[each.end] - 1].end)
+        each._replace(start=words[spelled.word_at[each.start]].start, end=words[spelled.word_at[each.end] - 1].end)
         for each in finder.sharing_years(found)
         if each.start in spelled.word_at and each.end in spelled.word_at
     ]
+
+
+@lru_cache(maxsize=4096)
+def _opens(word: str) -> bool:
+    return bool(_OPENING.match(SPELLINGS.get(word, word) + " "))
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ class _Finder:
                 year = self.calendar.around("fiscal" if dated.is_fiscal else "year", dated.period.start)
                 moved = _attempt(mention.as_of, year.end - DAY)
                 if moved and moved != dated.period and moved.start <= self.calendar.today:
-                    found[index], has_a_year[index] = replace(mention, period=moved, as_of=None), True
+                    found[index], has_a_year[index] = mention._replace(period=moved, as_of=None), True
         return found
 
     def _single(self, offset: int) -> PeriodMention | None:
@@ -145,6 +149,8 @@ class _Finder:
         return PeriodMention(opens, closes, period, yearless, ends, first.is_fiscal or last.is_fiscal)
 
     def _open_ended(self, mention: PeriodMention, period: Period, lead: re.Match[str] | None) -> PeriodMention:
+        if not (lead or _SO_FAR.match(self.text, mention.end)):
+            return mention
         word, edge = (lead["lead"], lead["edge"]) if lead else ("", None)
         if lead and word == "to" and self.typed_at(lead.start()) == "to":
             word = ""  # Only "until" and its like open a range alone.

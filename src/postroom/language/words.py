@@ -24,6 +24,8 @@ _WORD = re.compile(
     rf"(?P<word>{_LETTERS}(?:[{_APOSTROPHES}](?!s\b){_LETTERS})*|\d+)(?:[{_APOSTROPHES}]s\b)?|[^\s\u200b-\u200f\ufeff]",
     re.IGNORECASE,
 )
+_SIMPLE_WORD = re.compile(r"[a-z]+|\d+|\S")
+"""What `_WORD` comes to in lower-case ASCII with no apostrophe."""
 _CLIPPED = re.compile(rf"[{_APOSTROPHES}‘](?=\d\d\b(?![{_APOSTROPHES}]))")
 # Letters that Unicode does not decompose, and marks that have a plain twin.
 _PLAIN = str.maketrans(
@@ -47,6 +49,8 @@ def fold(text: str) -> str:
 
 def split(text: str) -> list[Word]:
     """Every word and mark, in order. "Q1's" gives "q" and "1"; "couldn't" gives "couldnt"."""
+    if _is_simple(text):
+        return [Word(match[0], match.start(), match.end()) for match in _SIMPLE_WORD.finditer(text.lower())]
     clipped = {match.end() for match in _CLIPPED.finditer(text)}
     return [
         Word(folded, match.start(), match.end(), match.start() in clipped)
@@ -55,7 +59,13 @@ def split(text: str) -> list[Word]:
     ]
 
 
+def _is_simple(text: str) -> bool:
+    return text.isascii() and "'" not in text and "`" not in text
+
+
 def plain_words(text: str) -> list[str]:
+    if _is_simple(text):
+        return list(filter(str.isalnum, _SIMPLE_WORD.findall(text.lower())))
     return [folded for match in _WORD.finditer(text) if (folded := fold(match["word"] or match[0])).isalnum()]
 
 
