@@ -60,7 +60,7 @@ class Extract:
         calendar = Calendar(turn.today, self._registry.calendar.fiscal_year_starts)
         vocabulary = await self._vocabulary(turn)
         memory = recall(started.memory, vocabulary, calendar)
-        reader = Reader(vocabulary, calendar, memory.model_copy(update={"hop": None}))
+        reader = Reader(vocabulary, calendar, memory.model_copy(update={"hop": None}) if memory.hop else memory)
         if memory.hop and memory.hop.turn == turn.id:
             usage = started.journey.usage if started.journey and not started.journey.parts else Usage()
             return [Read(turn=turn, reading=memory.hop.reading, memory=reader.memory, usage=usage)]
@@ -70,10 +70,11 @@ class Extract:
         if outcome.lattice:
             outcome = doubting_the_catalog(await self._helped(turn, reader, outcome, spent), vocabulary)
         events = {"reading": outcome.reading.kind} | spent.events
+        words = heard(reader, outcome)
         return [
             Read(
                 turn=turn,
-                reading=outcome.reading.model_copy(update={"heard": heard(reader, outcome)}),
+                reading=outcome.reading.model_copy(update={"heard": words}) if words else outcome.reading,
                 memory=outcome.memory,
                 usage=spent.usage,
                 warnings=spent.warnings,

@@ -6,7 +6,7 @@ from postroom.language.period_words import MONTH_NAMES
 from postroom.language.words import plain_words
 from postroom.plans.describe import name_of
 from postroom.schemas.axes import FISCAL_YEAR, is_dimension
-from postroom.schemas.plan import Measure, Names, Plan, Show, leaves_of, walk
+from postroom.schemas.plan import Measure, Names, Plan, Show, walk
 from postroom.services.extract.grammar.phrases import Group, Named, Term, When
 from postroom.services.extract.meaning.clause import Clause, Context
 from postroom.services.extract.meaning.columns import figures_of
@@ -28,34 +28,29 @@ def on(candidate: Candidate, context: Context) -> list[str]:
         else []
     )
     opens = vocabulary.registry.calendar.fiscal_year_starts
-    whens = [when for clause in (said, *said.sides()) for when in clause.all(When)]
-    is_fiscal = any(span.is_fiscal for when in whens for span in when.spans) or not {"quarter", FISCAL_YEAR}.isdisjoint(
-        plan[0].axes
-    )
     return [
         *([f"I read {listing(read_as)}."] if read_as else []),
         *([f"Carried over from before: {'; '.join(carried)}."] if carried else []),
         *(
             [f"Quarters and fiscal years follow the fiscal calendar, which starts in {MONTH_NAMES[opens - 1].title()}."]
-            if is_fiscal and opens != 1
+            if opens != 1 and _is_fiscal(said, plan[0])
             else []
         ),
         *candidate.meaning.notes,
     ]
 
 
+def _is_fiscal(said: Clause, show: Show) -> bool:
+    spans = (span for clause in (said, *said.sides()) for when in clause.all(When) for span in when.spans)
+    return any(span.is_fiscal for span in spans) or not {"quarter", FISCAL_YEAR}.isdisjoint(show.axes)
+
+
 def on_gaps(plan: Plan, vocabulary: Vocabulary) -> list[str]:
     """For each measure that cannot be given as asked: who owns it, and what is near."""
-    replies = Replies(vocabulary)
-    notes = (
-        replies.instead_of(
-            leaf.name,
-            set(filter(is_dimension, (*show.axes, *(each.axis for each in walk(show) if isinstance(each, Names))))),
-        )
-        for show in plan
-        for leaf in leaves_of(show.columns)
-        if isinstance(leaf, Measure)
-    )
+    replies, notes = Replies(vocabulary), []
+    for show in plan:
+        needed = set(filter(is_dimension, (*show.axes, *(each.axis for each in walk(show) if isinstance(each, Names)))))
+        notes += [replies.instead_of(leaf.name, needed) for leaf in walk(show.columns) if isinstance(leaf, Measure)]
     return list(dict.fromkeys(filter(None, notes)))
 
 

@@ -50,8 +50,12 @@ class Outcome:
     """None if no text was read."""
     is_unread: bool = False
     """Whether it may be about the data, and the grammar had no sure and complete reading of it."""
-    is_parsed: bool = False
-    """Whether its plan came from the grammar, and not from a stored choice or a caller."""
+    parsed: Plan = ()
+    """The plan, if it came from the grammar, and not from a stored choice or a caller."""
+
+    @property
+    def is_parsed(self) -> bool:
+        return bool(self.parsed)
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,7 @@ class Reader:
             )
         lattice = _as_chosen(self.lattice(text), chosen)
         outcome = self._settled(lattice) or self._acted_on(lattice) or self._read(lattice)
-        return replace(outcome, lattice=outcome.lattice or lattice)
+        return outcome if outcome.lattice else replace(outcome, lattice=lattice)
 
     @cached_property
     def _context(self) -> Context:
@@ -201,7 +205,8 @@ class Reader:
         is_doubtful = any(note.is_doubtful for note in first.parse.notes)
         if others or is_doubtful:
             return replace(self.asking(choices.between(found.candidates, context)), is_unread=is_doubtful)
-        return replace(self._understood(first, context), is_parsed=True)
+        outcome = self._understood(first, context)
+        return Outcome(outcome.reading, outcome.memory, lattice, parsed=first.checked.plan)
 
     def _after_a_stop(self, waiting: Open, candidates: list[Candidate], context: Context) -> Outcome | None:
         """A follow-up belongs to the question that got no figures, and never falls back on an older one in silence."""
@@ -262,8 +267,10 @@ class Reader:
         context = self.context
         narrower = None if follows or names_a_scope or context.is_scene else _in_the_last_scope(sound.plan, context)
         offers = [Offer(label=describe(narrower, self.vocabulary.registry), plan=encode(narrower))] if narrower else []
-        reading = reading.model_copy(update={"choices": _listed(offers), "stands_alone": bool(offers)})
-        reader = self if follows else self._with(rows=[], has_all_rows=None)
+        if offers:
+            reading = reading.model_copy(update={"choices": _listed(offers), "stands_alone": True})
+        has_rows = bool(self.memory.rows) or self.memory.has_all_rows is not None
+        reader = self._with(rows=[], has_all_rows=None) if has_rows and not follows else self
         return reader.figures(sound, reading, is_scene=is_scene, open=Open(offers=offers) if offers else None)
 
     def figures(self, sound: Checked, reading: Reading, **remembered: object) -> Outcome:

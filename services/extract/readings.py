@@ -7,8 +7,7 @@ from postroom.plans.check import MAX_QUERIES, Unsound, check, gap
 from postroom.plans.lower import Lowered, lower
 from postroom.schemas.axes import HOURS
 from postroom.schemas.plan import Change, Plan, leaves_of
-from postroom.services.extract.grammar.chart import Chart, Match, TooManyReadings
-from postroom.services.extract.grammar.notation import english
+from postroom.services.extract.grammar.chart import Match, TooManyReadings
 from postroom.services.extract.grammar.phrases import Cue, Hint, Rank, Ref, Term
 from postroom.services.extract.grammar.preferences import keeps_names_whole, liberties, times
 from postroom.services.extract.lattice.tokens import Lattice
@@ -19,6 +18,7 @@ from postroom.services.extract.meaning.terms import target_of
 MAX_PARSES = 150
 MAX_PHRASES = 1_500
 """In all the parses together, since a long one takes longer to interpret."""
+_JOINS, _AMOUNT = (Cue("and"), Cue("comma")), Cue("amount")
 TOO_MANY = "That question can be read in too many ways. Ask it in shorter parts."
 
 
@@ -53,7 +53,7 @@ class Readings:
 
 
 def readings_of(lattice: Lattice, context: Context) -> Readings:
-    chart, search = Chart(english(), lattice.by_position()), _Search(lattice, context)
+    chart, search = lattice.chart(), _Search(lattice, context)
     try:
         for parse in chart.parses():
             if search.is_over_at(parse):
@@ -153,7 +153,7 @@ def _is_of_the_same_things(candidate: Candidate, context: Context) -> bool:
 
 def _phrases(parse: Match, lattice: Lattice) -> Phrases:
     """A measure and a question mark, and nothing else, is short for "and what about it?"."""
-    is_bare = all(isinstance(each, Term | Hint | Rank) or each in (Cue("and"), Cue("comma")) for each in parse.values)
+    is_bare = all(isinstance(each, Term | Hint | Rank) or each in _JOINS for each in parse.values)
     is_a_fragment = (
         is_bare
         and lattice.word(len(lattice.words) - 1) == "?"
@@ -161,7 +161,7 @@ def _phrases(parse: Match, lattice: Lattice) -> Phrases:
         and not any(token.start == 0 for token in lattice.of("REQUEST"))
     )
     is_a_fragment |= is_bare and lattice.word(0) in ("in", "for")
-    is_a_fragment |= parse.values[1:] == (Cue("amount"),)
+    is_a_fragment |= parse.values[1:] == (_AMOUNT,)
     return (*parse.values, Cue("fragment")) if is_a_fragment else parse.values
 
 

@@ -1,7 +1,6 @@
 """What to say about words that were not understood: which they are, and what exists in their place."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from postroom.language.display import listing, plural
 from postroom.language.names import Name

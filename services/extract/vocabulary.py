@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from datetime import date
+from functools import wraps
+from typing import Any, TypeVar
 
 from postroom.language.display import RATES, is_currency
 from postroom.language.names import Name, Names, without_suffix
@@ -20,6 +22,8 @@ from postroom.services.extract.grammar.phrases import Attribute
 from postroom.services.extract.lattice.wordings import GLUE, Wording, stem, stems, wordings_of
 
 Target = Measure | Attribute
+Of = TypeVar("Of", bound=Target | Field)
+Fact = TypeVar("Fact")
 
 _ROW_COUNT = re.compile(r"\s*count\(\s*(?:\*|1|distinct ([\w.]+))\s*\)\s*", re.IGNORECASE)
 _OF_ONE_COLUMN = re.compile(r"\s*(?:sum|avg)\((.*)\)\s*", re.IGNORECASE)
@@ -45,6 +49,20 @@ _GAUGES = {
     "weight": stems("kg kilograms g grams tonnes tons lb lbs"),
     "distance": stems("km kilometres kilometers miles metres meters"),
 }
+
+
+def _once_each(method: Callable[["Vocabulary", Of], Fact]) -> Callable[["Vocabulary", Of], Fact]:
+    """For a fact about one of the registry's measures or fields. It is dropped with the vocabulary."""
+
+    @wraps(method)
+    def remembered(vocabulary: "Vocabulary", target: Of) -> Fact:
+        try:
+            fact: Fact = vocabulary._facts[method, target]
+        except KeyError:
+            fact = vocabulary._facts[method, target] = method(vocabulary, target)
+        return fact
+
+    return remembered
 
 
 class Vocabulary:
@@ -93,6 +111,7 @@ class Vocabulary:
 
     def _set_home(self, home: str | None) -> None:
         registry, self.home = self.registry, home
+        self._facts: dict[tuple[object, Target | Field], Any] = {}
         self.visible = [
             name for name, each in registry.measures.items() if not each.hidden and is_visible(registry, name, home)
         ]
@@ -130,6 +149,10 @@ class Vocabulary:
         sales_tables = self._sales_tables()
         self.echoes = {target: self._echoes(target, sales_tables) for target in self.wordings}
         """The stems that add nothing to each: of its own names, its unit, its table and its date column."""
+        self.echoed_by: dict[str, list[Target]] = defaultdict(list)
+        for target, echoes in self.echoes.items():
+            for echo in echoes:
+                self.echoed_by[echo].append(target)
         self.name_stems = frozenset(
             each for wordings in self.wordings.values() for wording in wordings for each in wording.stems
         )
@@ -244,6 +267,7 @@ class Vocabulary:
             return self.registry.measures[target.name].unit
         return self.records[target.table].fields[target.field].unit if target.field else "count"
 
+    @_once_each
     def gauge(self, target: Target) -> str:
         """`money`, `rate`, `duration`, `weight`, `distance` or `count`."""
         unit = self.unit(target)
@@ -257,6 +281,7 @@ class Vocabulary:
             return self.registry.measure(self.registry.parts_of(target.name)[0]).table
         return target.table
 
+    @_once_each
     def counted_table(self, measure: Measure) -> str | None:
         """The table whose records it counts, one each, with no filter."""
         entry = self.registry.measures[measure.name]
@@ -290,7 +315,8 @@ class Vocabulary:
         beside = [Measure(name) for name in self.answerable if self.table_of(Measure(name)) == self.table_of(measure)]
         return not any(self.gauge(each) == "money" or is_distinct(each, self.registry) for each in beside)
 
-    def counted_dimensions(self, measure: Measure) -> list[str]:
+    @_once_each
+    def counted_dimensions(self, measure: Measure) -> Sequence[str]:
         """Those that go by the same word, as the dimension customer does beside the measure customers."""
         own = [wording.stems for wording in self.wordings.get(measure, ()) if not wording.is_short]
         return (
@@ -305,6 +331,7 @@ class Vocabulary:
         plain = [each for each in counts if "distinct" not in (self.registry.measures[each.name].sql or "").lower()]
         return next(iter(plain or counts), Field("count", table) if table in self.records else None)
 
+    @_once_each
     def field_behind(self, measure: Measure) -> Attribute | None:
         """The field that the measure only adds up or averages, if records are open."""
         parts = self.registry.parts_of(measure.name)
@@ -331,6 +358,7 @@ class Vocabulary:
             [Attribute(table, name) for name in self.records[table].fields] if table and table in self.records else []
         )
 
+    @_once_each
     def is_mean(self, measure: Measure) -> bool:
         """Whether it is already a rate or a mean, so that "average" adds nothing to it."""
         entry = self.registry.measures[measure.name]

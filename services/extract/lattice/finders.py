@@ -24,7 +24,8 @@ from postroom.services.extract.vocabulary import Vocabulary
 _LONGEST_PHRASE = 9
 _ORDINAL = re.compile(
     r"(?=[\d#efnlrst])"  # Most places fail here, which is quicker than at each alternative.
-    rf"(?:\b(?:({'|'.join(ORDINALS)})|(\d\d?)(?:st|nd|rd|th)|(last|latter)|(former))\b|(?:#|\brow )(\d\d?)\b)", re.I
+    rf"(?:\b(?:({'|'.join(ORDINALS)})|(\d\d?)(?:st|nd|rd|th)|(last|latter)|(former))\b|(?:#|\brow )(\d\d?)\b)",
+    re.I,
 )
 _CLOCK = re.compile(r"\b(?:(\d\d?)(?::00)? ?([ap])\.?m\b|(\d\d?):00\b|(noon|midday)\b)", re.I)
 _NUMBER_WORDS = frozenset({*OPENING_WORDS, "thousand", "million", "hundred", "dozen"}) - {"a", "an"}

@@ -33,7 +33,8 @@ def remarks(lattice: Lattice) -> Iterator[Token]:
         tokens = [token for token in lattice.tokens if start <= token.start and token.end <= end]
         if lattice.word(end) != "!" and not any(token.kind in _SIGNS for token in tokens):
             continue
-        clause, inside = Token("REMARK", start, end, cost=cost_of("remark")), Lattice(lattice.text, lattice.words, tokens)
+        clause = Token("REMARK", start, end, cost=cost_of("remark"))
+        inside = Lattice(lattice.text, lattice.words, tokens)
         named = [each for each in inside.outline(*_MENTIONS, *_LIMITING) if not _is_idle(each, lattice)]
         unknown = [at for at in inside.untouched() if start <= at < end]
         if any(each.kind in _LIMITING for each in named) or any(_may_be_a_name(at, lattice) for at in unknown):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from postroom.language.words import Word, plain_words
-from postroom.services.extract.grammar.chart import Edge, Tokens
+from postroom.services.extract.grammar.chart import Chart, Edge, Tokens
 from postroom.services.extract.grammar.notation import QUOTED, english
 from postroom.services.extract.grammar.phrases import Group, Named, Note, Term
 from postroom.services.extract.grammar.preferences import cost_of
@@ -122,6 +122,9 @@ class Lattice:
                 taken.update(places)
                 found.append(token)
         return sorted(found, key=lambda token: token.start)
+
+    def chart(self) -> Chart:
+        return Chart(english(), self.by_position())
 
     def by_position(self) -> Tokens:
         starting: list[list[tuple[tuple[str, ...], Edge]]] = [[] for _ in self.words]

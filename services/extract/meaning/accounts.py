@@ -9,6 +9,7 @@ from postroom.schemas.plan import (
     Arith,
     Change,
     Field,
+    Leaf,
     Measure,
     Names,
     Over,
@@ -56,7 +57,7 @@ class _Marks:
         self._calendar = context.calendar
         self._nodes = walk(show)
         self._axes = {axis for node in self._nodes if isinstance(node, All) for axis in node.axes}
-        self._leaves = [node for node in self._nodes if isinstance(node, Measure | Field)]
+        self._leaves = [node for node in self._nodes if isinstance(node, Leaf)]
 
     def show(self, phrase: object) -> bool:
         match phrase:
@@ -103,19 +104,17 @@ class _Marks:
     def _leaves_out_a_stranger(self, phrase: Named) -> bool:
         """In "York's revenue minus Bath's revenue", Bath cannot be left out of York."""
         clause = self._clause
-        others = [
-            each
-            for each in clause.all(Named)
-            if each.keep and each.axis == phrase.axis and each.values != phrase.values
-        ]
-        return not phrase.keep and bool(others) and not clause.has(Bound) and len(clause.all(Term)) > 1
+        if phrase.keep or clause.has(Bound) or len(clause.all(Term)) < 2:
+            return False
+        return any(
+            each.keep and each.axis == phrase.axis and each.values != phrase.values for each in clause.all(Named)
+        )
 
     def _has(self, *kinds: type) -> bool:
         return any(isinstance(node, kinds) for node in self._nodes)
 
     def _has_term(self, term: Term) -> bool:
         item, vocabulary = term.item, self._vocabulary
-        fields = {Attribute(node.table, node.field) for node in self._nodes if isinstance(node, Field | Condition)}
         if (
             isinstance(item, Measure)
             and term.role != "tests"
@@ -123,12 +122,15 @@ class _Marks:
             and not self._clause.has(Ref)
         ):
             return False  # There is one customer for each customer.
+        if item in self._leaves:
+            return True
+        fields = {Attribute(node.table, node.field) for node in self._nodes if isinstance(node, Field | Condition)}
         if isinstance(item, Attribute):
             return item in fields or (
                 not item.field and any(vocabulary.table_of(leaf) == item.table for leaf in self._leaves)
             )
         is_of_its_records = any(each.table == vocabulary.counted_table(item) for each in fields)
-        return item in self._leaves or vocabulary.field_behind(item) in fields or is_of_its_records
+        return vocabulary.field_behind(item) in fields or is_of_its_records
 
     def _has_group(self, group: Group) -> bool:
         clause = self._clause
@@ -230,23 +232,23 @@ class _Marks:
         """A word such as "average" leaves no step if the measure already is one."""
         vocabulary = self._vocabulary
         measures = [leaf for leaf in self._leaves if isinstance(leaf, Measure)]
-        match cue:
-            case Cue("share" | "part"):
+        match cue.kind, cue.sense:
+            case "share" | "part", _:
                 return self._has(Share, Arith, Change, Along) or "rate" in map(vocabulary.gauge, measures)
-            case Cue("summary", "median"):
+            case "summary", "median":
                 return any(map(_is_a_median, self._nodes))
-            case Cue("summary", sense):
+            case "summary", sense:
                 return self._has(Over, Field, Arith, Along) or (
                     sense == "mean" and any(map(vocabulary.is_mean, measures))
                 )
-            case Cue("in_money"):
+            case "in_money", _:
                 return any(vocabulary.gauge(target_of(leaf)) == "money" for leaf in self._leaves)
-            case Cue("distinct"):
+            case "distinct", _:
                 once_each = (
                     is_distinct(each, vocabulary.registry) or vocabulary.counted_table(each) for each in measures
                 )
                 return bool(counted_axis(self._clause)) or all(once_each)
-            case Cue("heads"):
+            case "heads", _:
                 return bool(measures) and all(map(vocabulary.counts_people, measures))
         return True
 

@@ -87,8 +87,8 @@ def _is_a_second_question(clause: Clause, pointer: object) -> bool:
 
 
 def require_one_clause(clause: Clause) -> None:
-    for at, joint in enumerate(clause.phrases):
-        if joint not in (_AND, _COMMA):
+    for at, joint in enumerate(clause.phrases) if clause.cues("and", "comma") else ():
+        if not isinstance(joint, Cue) or joint not in (_AND, _COMMA):
             continue
         before, after = Clause(clause.phrases[:at]), Clause(clause.phrases[at + 1 :])
         if joint == _AND and _adds_the_whole(before, after):

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from postroom.language.calendar import Calendar
 from postroom.schemas.memory import Lack
@@ -56,52 +55,67 @@ class Context:
     def afresh(self) -> "Context":
         return Context(self.vocabulary, self.calendar, has_all_rows=self.has_all_rows, notes=self.notes)
 
+    def noting_apart(self, *notes: str) -> "Context":
+        """With a list of notes of its own, which starts with these."""
+        return Context(self.vocabulary, self.calendar, self.last, self.rows, self.has_all_rows, self.is_scene, [*notes])
 
-@dataclass(frozen=True)
+
 class Clause:
-    phrases: Phrases
+    """It never changes. It is asked what it holds some hundreds of times, so it is indexed once."""
+
+    __slots__ = ("_by_kind", "_cues", "phrases")
+
+    def __init__(self, phrases: Phrases) -> None:
+        self.phrases: Final = phrases
+        self._by_kind: dict[type, tuple[Any, ...]] = {}
+        self._cues: set[str] = set()
+        for phrase in phrases:
+            self._by_kind[type(phrase)] = (*self._by_kind.get(type(phrase), ()), phrase)
+            if isinstance(phrase, Cue):
+                self._cues.add(phrase.kind)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Clause) and self.phrases == other.phrases
+
+    def __hash__(self) -> int:
+        return hash(self.phrases)
+
+    def __repr__(self) -> str:
+        return f"Clause({self.phrases!r})"
 
     def all(self, kind: type[T]) -> list[T]:
-        return [*self._by_kind.get(kind, ())]
+        return [*self._by_kind[kind]] if kind in self._by_kind else []
 
     def first(self, kind: type[T]) -> T | None:
-        return self.all(kind)[0] if kind in self._by_kind else None
+        found: T | None = self._by_kind[kind][0] if kind in self._by_kind else None
+        return found
 
     def has(self, *kinds: type) -> bool:
         return not self._by_kind.keys().isdisjoint(kinds)
-
-    @cached_property
-    def _by_kind(self) -> dict[type, list[Any]]:
-        found: dict[type, list[Any]] = {}
-        for phrase in self.phrases:
-            found.setdefault(type(phrase), []).append(phrase)
-        return found
-
-    @cached_property
-    def _cues(self) -> frozenset[str]:
-        return frozenset(cue.kind for cue in self.all(Cue))
 
     def cues(self, *kinds: str) -> bool:
         return not self._cues.isdisjoint(kinds)
 
     def sense(self, kind: str) -> str:
+        if kind not in self._cues:
+            return ""
         return next((cue.sense for cue in self.all(Cue) if cue.kind == kind and cue.sense), "")
 
     def groups(self, *roles: str) -> list[Group]:
-        return [group for group in self.all(Group) if group.role in roles]
+        return [each for each in self._by_kind[Group] if each.role in roles] if Group in self._by_kind else []
 
     @property
     def subjects(self) -> list[Group]:
-        return self.groups("which") or self.groups("bare")
+        return (self.groups("which") or self.groups("bare")) if Group in self._by_kind else []
 
     def terms(self, *roles: str) -> list[Term]:
-        return [term for term in self.all(Term) if term.role in roles]
+        return [each for each in self._by_kind[Term] if each.role in roles] if Term in self._by_kind else []
 
     def against(self, *operators: str) -> list[Against]:
-        return [each for each in self.all(Against) if each.operator in operators]
+        return [each for each in self._by_kind.get(Against, ()) if each.operator in operators]
 
     def sides(self) -> Iterator["Clause"]:
-        for phrase in self.phrases:
+        for phrase in self.phrases if self.has(Against, Bound) else ():
             if isinstance(phrase, Against | Bound) and isinstance(phrase.side, Side):
                 yield Clause(phrase.side.phrases)
 
@@ -113,7 +127,7 @@ class Clause:
         return self.phrases[self.place(phrase) + 1] if phrase in self.phrases[:-1] else None
 
     def plus(self, *phrases: object) -> "Clause":
-        return Clause((*self.phrases, *phrases))
+        return Clause((*self.phrases, *phrases)) if phrases else self
 
     def without(self, *phrases: object) -> "Clause":
         return Clause(tuple(phrase for phrase in self.phrases if phrase not in phrases)) if phrases else self

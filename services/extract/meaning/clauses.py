@@ -19,6 +19,8 @@ from postroom.services.extract.meaning.clause import Clause, Unfit
 
 
 def clauses_of(whole: Clause) -> list[Clause]:
+    if not whole.cues("clause"):
+        return [whole]
     pieces: list[list[object]] = [[]]
     for phrase in whole.phrases:
         if phrase == Cue("clause"):
@@ -26,8 +28,6 @@ def clauses_of(whole: Clause) -> list[Clause]:
         else:
             pieces[-1].append(phrase)
     clauses = [Clause(tuple(piece)) for piece in pieces]
-    if len(clauses) == 1:
-        return clauses
     first, *later = clauses
     is_a_preamble = not first.has(Term, Hint, Rank) and any(clause.has(Term) for clause in later)
     if whole.cues("defined") or is_a_preamble or not all(map(_stands_by_itself, clauses)):
@@ -58,6 +58,8 @@ def _points_at_things(clause: Clause) -> bool:
 
 def sharing(clauses: Sequence[Clause]) -> list[Clause]:
     """A clause takes from its neighbours the kinds of phrase that it lacks."""
+    if len(clauses) == 1:
+        return [*clauses]
     shared: list[Clause] = []
     for index, said in enumerate(clauses):
         before = shared[-1] if shared else None

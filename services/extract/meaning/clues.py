@@ -10,8 +10,11 @@ from postroom.services.extract.vocabulary import Vocabulary
 _RANKED_GAUGES = ("money", "duration", "speed", "weight", "distance")
 
 
-def clues_of(clause: Clause, vocabulary: Vocabulary) -> Clues:
+def clues_of(clause: Clause, vocabulary: Vocabulary) -> Clues | None:
+    """None if it has no hint and implies no kind of figure."""
     gauge = _gauge(clause, vocabulary)
+    if not (gauge or clause.has(Hint)):
+        return None
     has_a_subject = any(group.axis != "one" for group in clause.all(Group))
     ranks_records = clause.has(Rank) and gauge != "count" and not has_a_subject
     return Clues(
@@ -42,7 +45,7 @@ def _is_our_spending(said: str, clause: Clause) -> bool:
 
 
 def _implied_gauge(clause: Clause, vocabulary: Vocabulary) -> str:
-    if _earns_from_things(clause, vocabulary) or _only_earns(clause):
+    if clause.cues("earns") and (_earns_from_things(clause, vocabulary) or _only_earns(clause)):
         return "incoming"
     if gauge := _gauge_of_the_ranking(clause, vocabulary):
         return gauge
@@ -58,7 +61,7 @@ def _earns_from_things(clause: Clause, vocabulary: Vocabulary) -> bool:
     """The question "who earned the most from events" is about money, though events are counted."""
     asks_how_much = clause.has(Rank) or clause.cues("amount")
     terms = clause.all(Term)
-    if not (clause.cues("earns") and asks_how_much) or clause.cues("count") or len(terms) != 1:
+    if not asks_how_much or clause.cues("count") or len(terms) != 1:
         return False
     [term] = terms
     is_counted = isinstance(term.item, Measure) and vocabulary.counted_table(term.item) is not None
@@ -70,7 +73,7 @@ def _only_earns(clause: Clause) -> bool:
     names_a_figure = _has_a_term(clause) or clause.has(Hint) or clause.cues("count")
     has_its_own_scope = clause.has(Named, When) and not clause.has(Ref, Bound)
     asks_for_a_figure = clause.cues("amount") or clause.has(Rank, Move) or has_its_own_scope
-    return clause.cues("earns") and asks_for_a_figure and not names_a_figure
+    return asks_for_a_figure and not names_a_figure
 
 
 def _gauge_of_the_ranking(clause: Clause, vocabulary: Vocabulary) -> str:

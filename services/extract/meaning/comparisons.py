@@ -52,7 +52,8 @@ class Comparing:
         if spans:
             self._unit = spans[0].unit if spans[0].shift in ("this", "last") else None
             show = self._in_period(show, periods.by_complete_buckets(spans[0], _timeline(show), self._calendar))
-        return self._compared(replace(show, scope=without_periods(show.scope, clause, context)), spans)
+        scope = without_periods(show.scope, clause, context)
+        return self._compared(show if scope is show.scope else replace(show, scope=scope), spans)
 
     def _compared(self, show: Show, spans: list[Span]) -> Show:
         clause, context, earlier = self._clause, self._context, self._clause.first(Earlier)
@@ -83,6 +84,8 @@ class Comparing:
     def _period_pointed_at(self, show: Show) -> Period | None:
         """After a figure for December, "was it any lower in February?" compares the two."""
         clause = self._clause
+        if not clause.has(Ref):
+            return None
         points = any(not (ref.axis or ref.places or (ref.is_plural and show.axes)) for ref in clause.all(Ref))
         is_open = self._move and not (self._versus or step_in(show, Change) or _timeline(show))
         return (
@@ -108,7 +111,7 @@ class Comparing:
             return moved
         if change.new != EVERYTHING or self._versus or was.start <= EARLIEST:
             return moved if self._versus else without_steps(moved, Change)
-        if periods.a_year_before(was, replace(self._context, notes=[])).start == old.start:
+        if periods.a_year_before(was, self._context.noting_apart()).start == old.start:
             return self._over_time(moved, periods.a_year_before(period, self._context))
         if (change.whole or old).end == was.start and period.start != old.start:
             return self._over_time(moved, periods.before(period, self._calendar, self._unit))
@@ -257,6 +260,8 @@ class Comparing:
     def _unnamed(self, show: Show, span: Span | None) -> Show:
         """A comparison that has no "vs": of the two names or measures in the clause, or with the period before."""
         clause, move = self._clause, self._move
+        if not (move or clause.cues("compare")):
+            return show
         pair = next((named for named in clause.all(Named) if named.keep and len(named.values) == 2), None)
         compares = clause.cues("compare") or bool(move and move.is_comparative)
         if compares and pair:

@@ -106,7 +106,9 @@ def _compared(show: Show, clause: Clause, context: Context) -> tuple[Show, list[
 def _test_against_a_row(show: Show, clause: Clause, context: Context) -> Test | None:
     """Asking "which stores sold more than Bath" tests each row against that one."""
     move, versus = clause.first(Move), clause.against("vs")
-    side = Clause(versus[0].side.phrases if versus else ())
+    if not versus:
+        return None
+    side = Clause(versus[0].side.phrases)
     subjects = tuple(group.axis for group in clause.subjects if group.axis in show.axes)
     other = scopes.names_in(side)
     is_against_rows = any(map(other.kept, subjects)) or side.cues("summary", "overall")

@@ -135,6 +135,8 @@ def _regrouped(show: Show, axes: tuple[str, ...], layers: list[Where | Top]) -> 
 
 
 def _axes_said(show: Show, clause: Clause) -> list[str]:
+    if not clause.has(Group) and all(len(names.values) < 2 for names in show.scope.keep):
+        return []
     groups = [*_implied_subject(show, clause), *clause.groups("bare", "which", "by", "each", "per")]
     axes = [each.axis for each in groups if not _only_labels_a_name(each, clause)]
     if "trend" in axes:

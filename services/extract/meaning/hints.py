@@ -39,7 +39,7 @@ def named(clause: Clause, last: Show | None, context: Context) -> list[Clause]:
     vocabulary = context.vocabulary
     clause = with_implied_terms(without_mere_nouns(clause, vocabulary), last, vocabulary)
     clues = clues_of(clause, vocabulary)
-    if not (clues.hints or clues.gauge):
+    if clues is None:
         return [clause]
     only_counts = clues.gauge == "count" and not clues.hints
     if only_counts and _says_what_is_counted(clause, last, vocabulary):

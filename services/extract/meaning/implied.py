@@ -50,7 +50,7 @@ def _with_sides_in_money(clause: Clause, vocabulary: Vocabulary) -> Clause:
 
 def _with_side_hints_placed(clause: Clause, vocabulary: Vocabulary) -> Clause:
     """The "kg" of "per kg" names a measure of its own. A verb in the other side only repeats the question's."""
-    for phrase in clause.phrases:
+    for phrase in clause.phrases if clause.has(Against, Bound) else ():
         if not isinstance(phrase, Against | Bound) or not phrase.side:
             continue
         side = Clause(phrase.side.phrases)
@@ -92,7 +92,7 @@ def _only_asks_for_their_total(clause: Clause, vocabulary: Vocabulary) -> bool:
 
 def _with_rates(clause: Clause, vocabulary: Vocabulary) -> Clause:
     """The words "waste %" name the registry's rate of waste, if it has one."""
-    if clause.has(Move):
+    if clause.has(Move) or not clause.cues("share"):
         return clause
     for term, after in pairwise(clause.phrases):
         if isinstance(term, Term) and after == Cue("share") and (rate := vocabulary.rate_of(term.item)):
@@ -102,6 +102,8 @@ def _with_rates(clause: Clause, vocabulary: Vocabulary) -> Clause:
 
 def _with_bounds_named(clause: Clause, vocabulary: Vocabulary) -> Clause:
     """The "resolve" of "took over 100 hours to resolve" names the field that is tested."""
+    if not clause.has(Hint):
+        return clause
     for pair in pairwise(clause.without(VERB).phrases):
         match pair:
             case (Bound(term=None, amount=Amount(unit=unit)) as bound, Hint() as hint) | (

@@ -77,10 +77,10 @@ def meanings(phrases: Phrases, context: Context) -> Iterator[Meaning]:
         raise Unfit
     clauses = about_the_same_things([tidied(clause, context) for clause in clauses_of(whole)])
     last = context.last[0] if context.last else None
-    shared = replace(context, notes=[])
+    shared = context.noting_apart()
     only_sets_a_scope = clauses[0].cues("now") and whole.has(Named, When) and not whole.has(Term, Hint)
     for way in product(*(named(clause, last, shared) for clause in clauses)):
-        own = replace(context, notes=[*shared.notes])
+        own = context.noting_apart(*shared.notes)
         follows = last is not None and follows_on(way[0], last)
         plan = _merged([show for clause in sharing(way) for show in _shows(clause, follows, own)])
         changes_nothing = follows and plan == context.last
@@ -91,6 +91,8 @@ def meanings(phrases: Phrases, context: Context) -> Iterator[Meaning]:
 
 def _with_nested_period(clause: Clause) -> Clause:
     """In "for the best store in 2025, the refunds", the period is the nested step's, as "that year" would be."""
+    if not clause.has(Among):
+        return clause
     whens = [when for nested in clause.all(Among) for when in Clause(nested.phrases).all(When)]
     pointer = next((ref for ref in clause.all(Ref) if ref.axis in TIMELINES or ref.word == "then"), None)
     if not whens or (clause.has(When, Earlier) and not pointer) or clause.cues("all_dates"):
@@ -149,7 +151,7 @@ def _new_shows(clause: Clause, context: Context) -> Iterator[Show]:
 
 def _merged(shows: list[Show]) -> Plan:
     """Tables that differ only in their columns are one."""
-    if len(shows) == 1 and len(shows[0].columns) == 1:
+    if len(shows) == 1 and len(shows[0].columns) == len(set(shows[0].columns)):
         return tuple(shows)
     merged: dict[Show, tuple[Expr, ...]] = {}
     for show in shows:

@@ -11,11 +11,14 @@ from postroom.services.extract.vocabulary import Vocabulary
 
 def without_mere_nouns(clause: Clause, vocabulary: Vocabulary) -> Clause:
     """In "the weight of express parcels", the parcels are not a second thing to measure."""
+    nouns = list(filter(is_a_noun, clause.terms("shown", "ranks")))
+    if not nouns:
+        return clause
     terms = [*clause.terms("shown", "ranks", "by"), *tested_terms(clause)]
     tables = {vocabulary.table_of(term.item) for term in terms if not is_a_noun(term)}
     if not tables:
         return clause
-    for noun in filter(is_a_noun, clause.terms("shown", "ranks")):
+    for noun in nouns:
         table = cast(Attribute, noun.item).table
         if not _is_a_mere_noun(noun, clause, is_their_table=tables == {table}):
             raise Unfit

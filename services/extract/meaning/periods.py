@@ -27,8 +27,9 @@ FORECAST = "I make no forecasts. I report what the data has recorded, such as th
 
 def spans_of(clause: Clause, context: Context, last: Period | None = None) -> list[Span]:
     """The periods that the clause keeps. Two phrases are one period if one only gives the other its year or an end."""
-    whens = [when for when in dict.fromkeys(clause.all(When)) if when.keep]
-    for span in (span for when in clause.all(When) for span in when.spans):
+    said = clause.all(When)
+    whens = [when for place, when in enumerate(said) if when.keep and when not in said[:place]]
+    for span in (span for when in said for span in when.spans):
         if span.period is None:
             raise Doubt(f'"{span.typed}" is no date, or could be two. Write it as in "3 April 2025".', [], ["period"])
         if span.period.start > context.calendar.today and span.typed.lower().startswith("next"):
@@ -45,7 +46,7 @@ def spans_of(clause: Clause, context: Context, last: Period | None = None) -> li
 def _with_parts_repeated(when: When, calendar: Calendar) -> When:
     """A second May is left out of "May last year and this year"."""
     first, *others = when.spans
-    if _is_a_year(first, calendar) or not first.typed.lower().endswith("year"):
+    if not others or _is_a_year(first, calendar) or not first.typed.lower().endswith("year"):
         return when
     spans = [_in_year(first, period_of(span)) if _is_a_year(span, calendar) else span for span in others]
     if not all(span.period for span in spans):

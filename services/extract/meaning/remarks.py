@@ -6,6 +6,8 @@ from postroom.services.extract.meaning.clause import Clause, Unfit
 
 def without_remarks(clause: Clause) -> Clause:
     """What a remark names stands in for the question's pointer. With none, the question must say as much itself."""
+    if not clause.has(Mentioned):
+        return clause
     mentions = _with_names_joined([each.phrase for each in clause.all(Mentioned)])
     clause = clause.without(*clause.all(Mentioned))
     for phrase in mentions:

@@ -29,6 +29,8 @@ def select(show: Show, clause: Clause, tests: list[Test], ranking: Expr | None, 
         if ranks:
             raise Doubt("Which rows should I rank?", _ways_to_group(show, clause, context))
         return show
+    if not (tests or ranks or layers_of(show.rows)):
+        return show
     if tests:
         layers = _tested(layers, tests, show, clause)
     before = layers[-1] if layers and isinstance(layers[-1], Top) else None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from postroom.language.calendar import add, months_between
 from postroom.language.words import plain_words
 from postroom.schemas.axes import DAY_TYPE, WEEKDAY, is_dimension
-from postroom.schemas.plan import Change, Names, Scope, Show, Top, layers_of, walk
+from postroom.schemas.plan import EVERYTHING, Change, Names, Scope, Show, Top, layers_of, walk
 from postroom.schemas.query import Period
 from postroom.services.extract.grammar.phrases import Cue, Named, Span, When
 from postroom.services.extract.meaning import periods
@@ -29,6 +29,8 @@ _MOST_DAYS = 1_001
 
 def names_in(clause: Clause) -> Scope:
     """The names that the clause keeps and drops. Two phrases may name one axis only if "and" or "or" joins them."""
+    if not clause.has(Named):
+        return EVERYTHING
     kept: dict[str, tuple[str, ...]] = {}
     dropped: dict[str, tuple[str, ...]] = {}
     for at, phrase in enumerate(clause.phrases):
@@ -40,7 +42,7 @@ def names_in(clause: Clause) -> Scope:
             raise Unfit
         names = kept if phrase.keep else dropped
         names[phrase.axis] = _union(names.get(phrase.axis, ()), phrase.values)
-    if any(set(values) & set(dropped.get(axis, ())) for axis, values in kept.items()):
+    if dropped and any(set(values) & set(dropped.get(axis, ())) for axis, values in kept.items()):
         raise Unfit
     return Scope(
         keep=tuple(Names(axis, values) for axis, values in kept.items()),
@@ -129,7 +131,7 @@ def _keep(show: Show, names: Names, said: Scope, clause: Clause, vocabulary: Voc
         show = without_steps(show, Change)
     if adds:
         names = Names(axis, _union(compared or show.scope.kept(axis), names.values))
-    if not clause.cues("only", "share", "part"):
+    if show.scope.keep and not clause.cues("only", "share", "part"):
         show = replace(show, scope=_without_nested(show.scope, axis, said, vocabulary))
     show = narrowed_to(show, names)
     return _without_axis(show, axis) if len(names.values) == 1 and axis in show.axes else show

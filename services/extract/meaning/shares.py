@@ -14,11 +14,11 @@ _VERBS = (VERB, Cue("earns"), Cue("drives"))
 
 def share(show: Show, clause: Clause, context: Context) -> Show:
     """In "what share of A is B" the part comes after the verb. In "B's share of A" it comes first."""
-    cue = next((each for each in clause.all(Cue) if each.kind in ("share", "part")), None)
-    if cue is None or _is_read_elsewhere(show, clause) or _is_one_already(show, clause, context):
+    if not clause.cues("share", "part") or _is_read_elsewhere(show, clause) or _is_one_already(show, clause, context):
         return show
     if _is_of_a_condition(show, clause):
         return as_share(show, part=Scope(where=show.scope.where))
+    cue = next(each for each in clause.all(Cue) if each.kind in ("share", "part"))
     wording = _Wording.around(cue, clause)
     within = wording.within(show)
     if show.rows and _is_of_a_ranking(show, wording):
@@ -36,7 +36,7 @@ def share(show: Show, clause: Clause, context: Context) -> Show:
 
 def is_a_share_of_rows(clause: Clause) -> bool:
     """As in "what share of stores made a loss"."""
-    match clause.following(Cue("share")):
+    match clause.following(Cue("share")) if clause.cues("share") else None:
         case Group(role="bare", is_plural=True):
             return clause.has(Bound, Move)
     return False

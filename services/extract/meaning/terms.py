@@ -54,6 +54,8 @@ def axes_named(clause: Clause) -> set[str]:
 
 def counted_axis(clause: Clause) -> Group | None:
     """The "stores" of "how many stores", and of "which region has the most stores"."""
+    if not (clause.has(Group) and (clause.has(Rank) or clause.cues("count"))):
+        return None
     for at, phrase in enumerate(clause.phrases):
         is_most = _says_the_most(clause, at)
         if phrase != Cue("count") and not is_most:
@@ -122,7 +124,7 @@ class _FigureReader:
                 self._take_term(phrase)
             case Against() if self._latest_role:
                 self._take_arithmetic(phrase)
-            case _ if phrase in JOINS:
+            case Cue() if phrase in JOINS:
                 self._is_joined = True
 
     def _summary_after(self, cue: Cue) -> str:

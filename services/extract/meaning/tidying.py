@@ -40,14 +40,24 @@ def tidied(clause: Clause, context: Context) -> Clause:
 
 def without_opening(clause: Clause) -> Clause:
     """Before the question begins a comma joins nothing, and an "and" looks back: "Thanks, and in May?"."""
-    opening = list(takewhile(lambda each: isinstance(each, Mentioned) or each in _OPENERS, clause.phrases))
+    opening = list(takewhile(_is_an_opener, clause.phrases))
+    if not opening:
+        return clause
     kept = [Cue("continues") if each in (_AND, _BUT) else each for each in opening if each != _COMMA]
     return Clause((*kept, *clause.phrases[len(opening) :]))
 
 
+def _is_an_opener(phrase: object) -> bool:
+    return isinstance(phrase, Mentioned) or (isinstance(phrase, Cue) and phrase in _OPENERS)
+
+
 def _with_cues_in_place(clause: Clause) -> Clause:
     """Some words mean something only in one place, or beside another."""
-    return Clause(tuple(_in_place(phrase, clause.phrases[:at], clause) for at, phrase in enumerate(clause.phrases)))
+    phrases = tuple(
+        _in_place(phrase, clause.phrases[:at], clause) if isinstance(phrase, Cue) else phrase
+        for at, phrase in enumerate(clause.phrases)
+    )
+    return clause if phrases == clause.phrases else Clause(phrases)
 
 
 def _in_place(phrase: object, earlier: Phrases, clause: Clause) -> object:
@@ -133,6 +143,8 @@ def _with_one_ranking(clause: Clause) -> Clause:
 
 def _with_standing(clause: Clause) -> Clause:
     """The question "where does Bath rank?" asks for the ranking of all the stores."""
+    if not clause.has(Rank):
+        return clause
     where, named = Group("where", role="which"), clause.first(Named)
     if where in clause.phrases and named and any(rank.only_sorts for rank in clause.all(Rank)):
         return clause.without(named).swapped(where, Group(named.axis, True, "which"))
@@ -184,6 +196,8 @@ def _joined(first: object, link: Cue, second: object) -> Phrases:
 
 def _with_roles(clause: Clause, context: Context) -> Clause:
     """A term after "by" or "on" only ranks if there is a ranking. After "by" it needs rows to be the measure of."""
+    if not clause.terms("by", "on"):
+        return clause
     is_ranked = clause.has(Rank) or any(group.count for group in clause.all(Group))
     if is_ranked or _reranks(clause, context.last):
         return _recast(_with_listed_terms_shown(clause), ("on",), "by")

@@ -33,6 +33,8 @@ _NO_CHANGE = 'I can show where a change lies. Ask about a rise or a fall, as in 
 
 def spelled_out(clause: Clause, last: Show, context: Context) -> Clause:
     """With the cue of a "why" wherever the clause asks one in other words, or carries the last one on."""
+    if not (clause.cues("why", "happened", "drives") or last.explain == "why"):
+        return clause
     leaves_something_out = any(not each.keep for each in clause.phrases if isinstance(each, When | Named | Ref))
     if clause.cues("why", "happened") and not clause.has(Move) and (leaves_something_out or clause.terms("dropped")):
         raise Unfit  # In "why did it drop in May", another parse has the drop as a fall.

@@ -23,7 +23,7 @@ def with_question(show: Show, clause: Clause, tests: list[Test], context: Contex
     has_a_yes_or_no = clause.cues("whether") and not show.axes
     if clause.cues("guess") and not has_a_yes_or_no:
         raise Unfit
-    return replace(show, whether=whether)
+    return show if whether is show.whether else replace(show, whether=whether)
 
 
 def _tests_rows(show: Show, clause: Clause) -> bool:

@@ -24,7 +24,13 @@ def named_periods(lattice: Lattice, context: Context) -> dict[str, Period]:
 
 def so_far(period: Period, calendar: Calendar) -> Period:
     """This month, and this month to date, hold the same records."""
+    if period.start >= EARLIEST and period.end <= calendar.today:
+        return period
     return overlap(period, calendar.until_today(EARLIEST)) if period.start <= calendar.today else period
+
+
+DATED = frozenset({"PERIOD", "earlier", "word", "NUMBER", "STEP", "CALENDAR"})
+"""The kinds of token that may come to a period."""
 
 
 class Dates:
@@ -151,8 +157,10 @@ def uncut(plan: Plan, calendar: Calendar) -> Plan:
         return replace(node, old=replace(node.old, period=node.whole), whole=None)
 
     def restored(show: Show) -> Show:
+        if not any(isinstance(node, Change) and node.whole for node in walk(show)):
+            return show
         whole, period = rewritten(show, whole_again), show.scope.period
-        if whole == show or not period:
+        if not period:
             return whole
         return replace(whole, scope=replace(show.scope, period=Period(start=period.start, end=calendar.today + DAY)))
 

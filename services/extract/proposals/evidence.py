@@ -23,22 +23,24 @@ class Evidence:
         self.plan, self.lattice, self.context = plan, lattice, context
         self.conversation = Conversation(lattice, context)
         periods = [each.period for each in walk(plan) if isinstance(each, Scope) and each.period]
-        self.mentions = mentions_in(lattice, context, periods, self.conversation.periods)
+        chart = lattice.chart()
+        self.mentions = mentions_in(lattice, chart, context, periods, self.conversation.periods)
         self.certain = _certain(self.mentions, lattice)
         self.parts = [sides.as_spoken(part, self.places, lattice) for part in parts_of(plan, context)]
         self.senses = traits_of(plan, context.vocabulary).union(*(part.senses for part in self.parts))
-        self.harmless = wording.harmless(lattice)
+        self.harmless = wording.harmless(lattice, chart)
         self.heeded = places_of(filter(self.heeds, self.mentions))
         """The places of the words whose sense is in the plan."""
 
     def grounds(self, part: Part) -> list[Mention]:
         """The words that could stand for it. One word of a longer name counts only if nothing else does."""
         implied = {("implied", *sense[1:]) for sense in part.senses if part.kind in ("period", "measure")}
-        found = [each for each in self.mentions if each.senses & (part.senses | implied)]
+        senses = part.senses | implied
+        found = [each for each in self.mentions if not senses.isdisjoint(each.senses)]
+        if whole := [each for each in found if each.token.kind != "HINT"]:
+            return whole
         others = places_of(each for each in self.certain if not each.senses & part.senses)
-        return [each for each in found if each.token.kind != "HINT"] or [
-            each for each in found if each.token.start not in others
-        ]
+        return [each for each in found if each.token.start not in others]
 
     def heeds(self, mention: Mention) -> bool:
         token, shared = mention.token, mention.senses & self.senses
@@ -78,10 +80,11 @@ def _starts(value: object, period: Part) -> bool:
 
 def _certain(mentions: list[Mention], lattice: Lattice) -> list[Mention]:
     """The longest of those that overlap, but for any inside a set phrase, as "one" is in "one more thing"."""
+    set_phrases = lattice.of(*_SET_PHRASES)
 
     def is_idle(token: Token) -> bool:
         is_everyday = token.end == token.start + 1 and lattice.word(token.start) in _EVERYDAY
-        return is_everyday or any(each.holds(token) and not token.holds(each) for each in lattice.of(*_SET_PHRASES))
+        return is_everyday or any(each.holds(token) and not token.holds(each) for each in set_phrases)
 
     sure = {each.token: each for each in mentions if each.is_certain}
     outline = Lattice(lattice.text, lattice.words, list(sure)).outline(*CERTAIN)

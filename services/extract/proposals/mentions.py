@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 from postroom.schemas.axes import TIMELINES, RecordAxis
 from postroom.schemas.plan import Measure, Test, walk
 from postroom.schemas.query import Comparator, Condition, Period
 from postroom.services.extract.grammar.chart import Chart, TooManyReadings
-from postroom.services.extract.grammar.notation import QUOTED, english
 from postroom.services.extract.grammar.phrases import Amount, Attribute, Group, Hint, Named, Term
 from postroom.services.extract.lattice.tokens import Lattice, Token
 from postroom.services.extract.lattice.wordings import stems
 from postroom.services.extract.meaning.clause import Context
-from postroom.services.extract.proposals.dates import Dates
+from postroom.services.extract.proposals.dates import DATED, Dates
 from postroom.services.extract.proposals.parts import MIRRORED, Sense
 
 CERTAIN = ("VALUE", "DAY", "CLOCK", "PERIOD", "MEASURE", "NUMBER")
@@ -53,8 +51,7 @@ _BEFORE_A_NAME = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     token: Token
     senses: frozenset[Sense]
     is_negated: bool = False
@@ -75,20 +72,22 @@ def negators_in(lattice: Lattice) -> list[Token]:
     return [*lattice.of("EXCLUDE", "NOT", "REMOVE", "REPLACING"), *verbs]
 
 
-def phrases_in(lattice: Lattice, symbol: str) -> Iterator[Token]:
+def phrases_in(chart: Chart, symbol: str) -> Iterator[Token]:
     """What one of the grammar's symbols matches anywhere, though the whole may have no parse."""
     with suppress(TooManyReadings):
-        for start, match in Chart(english(), lattice.by_position()).anywhere(symbol):
+        for start, match in chart.anywhere(symbol):
             yield Token(symbol, start, match.end, match.values)
 
 
-def mentions_in(lattice: Lattice, context: Context, own: Sequence[Period], last: Sequence[Period]) -> list[Mention]:
+def mentions_in(
+    lattice: Lattice, chart: Chart, context: Context, own: Sequence[Period], last: Sequence[Period]
+) -> list[Mention]:
     """A period such as "the month before" may be counted from the plan's `own` periods, or from the `last` plan's."""
     reader = _Senses(lattice, context, Dates(lattice, context, own, last))
     words = [Token("word", at, at + 1) for at, word in enumerate(lattice.words) if word.text in _WORDS]
-    meaningful = [token for token in lattice.tokens if token.kind not in (QUOTED, "CHATTER")]
-    tokens = [*meaningful, *phrases_in(lattice, "earlier"), *words]
-    mentions = (Mention(token, frozenset(reader.of(token)), reader.is_negated(token)) for token in tokens)
+    meaningful = [token for token in lattice.tokens if token.values or token.kind in _STEPS]
+    tokens = [*meaningful, *phrases_in(chart, "earlier"), *words]
+    mentions = [Mention(token, frozenset(reader.of(token)), reader.is_negated(token)) for token in tokens]
     return [each for each in mentions if each.senses or each.is_certain]
 
 
@@ -111,7 +110,7 @@ class _Senses:
             case _, (Term(item=item),):
                 yield from self._term(item)
             case "HINT", (Hint(stem=stem),):
-                yield from (("measure", each) for each, stems in self._vocabulary.echoes.items() if stem in stems)
+                yield from (("measure", each) for each in self._vocabulary.echoed_by.get(stem, ()))
             case _, (Group(axis=axis),):
                 yield from (("axis", axis), ("on axis", axis))
             case "NUMBER", (Amount() as amount,):
@@ -120,8 +119,9 @@ class _Senses:
                 yield from (("place", place), ("row", place))
             case kind, (str(sense), *more):
                 yield from self._class(kind, sense, [str(each) for each in more])
-        yield from (("period", each) for each in self._dates.meant_by(token))
-        yield from (("implied", each) for each in self._dates.implied_by(token))
+        if token.kind in DATED:
+            yield from (("period", each) for each in self._dates.meant_by(token))
+            yield from (("implied", each) for each in self._dates.implied_by(token))
 
     def _word(self, at: int) -> list[Sense]:
         is_after_versus = any(each.end == at for each in self._lattice.of("VERSUS"))
@@ -158,7 +158,7 @@ class _Senses:
     def is_negated(self, token: Token) -> bool:
         """A negation reaches over a list of names, and over the word for their kind."""
         lattice, starts, at = self._lattice, self._starts, token.start
-        while at > 0:
+        while at > 0 and self._after_a_negation:
             if at in self._after_a_negation:
                 return True
             if lattice.word(at - 1) not in _BEFORE_A_NAME and at not in starts:

@@ -1,7 +1,6 @@
 """What the small model is given, and the shape of its reply."""
 
 import json
-from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -21,6 +20,7 @@ from postroom.services.extract.proposals.dates import named_periods, uncut
 from postroom.services.extract.unread import names_near
 from postroom.services.extract.vocabulary import Vocabulary
 
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _VALUES_SHOWN = 40
 _ROWS_SHOWN = 20
 _NAMES: WeakKeyDictionary[Vocabulary, str] = WeakKeyDictionary()
@@ -113,7 +113,7 @@ def _names(vocabulary: Vocabulary) -> str:
 
 def _members(entries: dict[str, Any]) -> str:
     """As JSON, without the braces around them."""
-    return json.dumps(_given(entries), ensure_ascii=False)[1:-1]
+    return _JSON.encode(_given(entries))[1:-1]
 
 
 def _given(entries: dict[str, Any]) -> dict[str, Any]:
@@ -170,7 +170,13 @@ def _likely_values(lattice: Lattice, vocabulary: Vocabulary) -> list[dict[str, s
 
 def _with_baselines(period: Period, context: Context) -> dict[str, Any]:
     if period.start <= EARLIEST:
-        return period.model_dump(mode="json")
-    a_year_earlier = a_year_before(period, replace(context, notes=[]))
-    baselines = {"before": before(period, context.calendar), "a_year_before": a_year_earlier}
-    return period.model_dump(mode="json") | {name: each.model_dump(mode="json") for name, each in baselines.items()}
+        return _dates(period)
+    baselines = {
+        "before": before(period, context.calendar),
+        "a_year_before": a_year_before(period, context.noting_apart()),
+    }
+    return _dates(period) | {name: _dates(each) for name, each in baselines.items()}
+
+
+def _dates(period: Period) -> dict[str, Any]:
+    return {"start": period.start.isoformat(), "end": period.end.isoformat()}

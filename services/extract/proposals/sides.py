@@ -75,8 +75,10 @@ def _runs_forwards(change: Change, show: Show) -> bool:
 
 def _are_crossed(plan: Plan, places: Places) -> bool:
     """In "A's spend in May and B's clicks in June", what is said first goes with what is said first."""
-    uses = [places(use) for show in plan for use in _uses(show)]
-    for one, other in combinations(uses, 2):
+    uses = [use for show in plan for use in _uses(show)]
+    if all(use.scope == uses[0].scope and isinstance(use.of, Measure | Field) for use in uses):
+        return False
+    for one, other in combinations([places(use) for use in uses], 2):
         own, theirs = _firsts(one, other), _firsts(other, one)
         if len({own[kind] < theirs[kind] for kind in own.keys() & theirs.keys() if own[kind] != theirs[kind]}) > 1:
             return True

@@ -34,8 +34,8 @@ class Verdict:
 
 def is_unsure(reader: Reader, first: Outcome) -> bool:
     """Whether the grammar's own plan rests on a guess, or would not pass the audit as a model's."""
-    assert first.lattice and first.reading.plan
-    context, plan = replace(reader.context, notes=[]), decode(first.reading.plan)
+    assert first.lattice and first.parsed
+    context, plan = reader.context.noting_apart(), first.parsed
     if any(show.explain for show in plan):  # Code chooses most of such a plan, and says so.
         return False
     found = audit(dates.uncut(plan, context.calendar), [], first.lattice, context)

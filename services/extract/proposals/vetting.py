@@ -28,13 +28,15 @@ class Audited:
 
 
 def audited(proposal: Proposal, lattice: Lattice, context: Context) -> Audited:
-    context = replace(context, notes=[])
+    context = context.noting_apart()
     try:
         proposed = rewritten(proposal.decoded(), _without_whole)
         plan = tuple(_with_headlines(show, context) for show in proposed)
         _check(plan, context.vocabulary)
-        found = audit(proposed, proposal.quotes[:_MOST_QUOTES], lattice, replace(context, notes=[]))
-        spans = (span for token in phrases_in(lattice, "span") for span in token.values if isinstance(span, Span))
+        found = audit(proposed, proposal.quotes[:_MOST_QUOTES], lattice, context.noting_apart())
+        spans = (
+            span for token in phrases_in(lattice.chart(), "span") for span in token.values if isinstance(span, Span)
+        )
         plan = dates.like_for_like(plan, [span.period for span in spans if span.is_whole and span.period], context)
         checked(plan, context)
     except (BadPlan, Unsound, Unfit, Doubt, OverflowError) as error:

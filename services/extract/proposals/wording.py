@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from postroom.language.words import frequency, plain_words
+from postroom.services.extract.grammar.chart import Chart
 from postroom.services.extract.lattice.tokens import NAMES, Lattice, Token
 from postroom.services.extract.lattice.wordings import stems
 from postroom.services.extract.proposals.mentions import phrases_in
@@ -39,7 +40,7 @@ def _places(*tokens: Token) -> set[int]:
     return {at for token in tokens for at in range(token.start, token.end)}
 
 
-def harmless(lattice: Lattice) -> set[int]:
+def harmless(lattice: Lattice, chart: Chart) -> set[int]:
     """The places of the words that cannot narrow the question."""
     anywhere, placed = _listed_in("anywhere", lattice), _listed_in("in their place", lattice)
     wary = _places(*placed)
@@ -47,9 +48,11 @@ def harmless(lattice: Lattice) -> set[int]:
     anywhere += [each for each in lattice.of("CALENDAR") if lattice.word(each.start - 1) in _POINTING]
     placed += [*lattice.of(*_IN_THEIR_PLACE), *_listed_in("after their subject", lattice, "DEED")]
     placed = [each for each in placed if not _could_narrow(each, lattice)]
-    found = _places(*anywhere, *placed, *phrases_in(lattice, "aside"))
-    found |= {at for at, word in enumerate(lattice.words) if not word.text.isalnum() or _commands(at, lattice)}
-    names = {at for at in lattice.untouched("CHATTER") if lattice.is_written_as_a_name(at, at + 1)} - _places(*anywhere)
+    found = _places(*anywhere, *placed, *phrases_in(chart, "aside"))
+    unknown = lattice.untouched("CHATTER")
+    found.update([at for at, word in enumerate(lattice.texts) if not word.isalnum()])
+    found.update([at for at in unknown if _commands(at, lattice)])
+    names = {at for at in unknown if lattice.is_written_as_a_name(at, at + 1)} - _places(*anywhere)
     dimensions = (each for each in lattice.of("DIMENSION") if not (each.cost or _is_a_verb(each, lattice)))
     return found - names - _places(*dimensions)
 
@@ -59,6 +62,8 @@ def preamble(lattice: Lattice) -> range:
     openers = [each.start for each in lattice.of("REQUEST", "WHICH", "ASKS_FOR", "COUNT")]
     openers += [at for at, word in enumerate(lattice.texts) if word in ("how", "hows")]
     end = min((at for at in openers if lattice.word(at - 1) in (",", ":", ".", "!", "?", "-") and at > 4), default=0)
+    if not end:
+        return range(0)
     said = Lattice(lattice.text, lattice.words, [each for each in lattice.tokens if each.end <= end])
     words = {word.text for word in lattice.words[:end]}
     is_a_statement = not _SPEAKING.isdisjoint(words) and not any(each.start == 0 for each in said.of("PREP", "EXCLUDE"))
@@ -70,13 +75,13 @@ def preamble(lattice: Lattice) -> range:
 
 
 def _listed_in(section: str, lattice: Lattice, kind: str = "word") -> list[Token]:
-    return [Token(kind, at, at + 1) for at, word in enumerate(lattice.words) if word.text in _listed(section)]
+    listed = _listed(section)
+    return [Token(kind, at, at + 1) for at, word in enumerate(lattice.texts) if word in listed]
 
 
 def _commands(at: int, lattice: Lattice) -> bool:
-    """A word that opens a sentence, before "me" or "the", is a verb of asking, unless code knows it as another."""
-    opens = lattice.word(at - 1) in ("", ".", "?", "!", "please") and lattice.word(at + 1) in ("me", "us", "the", "our")
-    return opens and at in lattice.untouched("CHATTER")
+    """An unknown word that opens a sentence, before "me" or "the", is a verb of asking."""
+    return lattice.word(at - 1) in ("", ".", "?", "!", "please") and lattice.word(at + 1) in ("me", "us", "the", "our")
 
 
 def _is_a_verb(token: Token, lattice: Lattice) -> bool:

@@ -24,6 +24,7 @@ from postroom.services.extract.grammar.phrases import (
 )
 from postroom.services.extract.lattice.wordings import stem
 
+_WE = Cue("we")
 _OPPOSITES: dict[Comparator, Comparator] = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 
 
@@ -116,7 +117,7 @@ def tested(*parts: object) -> Phrases:
 
 
 def side(*parts: object) -> Side:
-    return Side(tuple(part for part in parts if part is not VERB and part != Cue("we")))
+    return Side(tuple(part for part in parts if part is not VERB and part != _WE))
 
 
 def against(operator: Any, *parts: object) -> Phrases:
