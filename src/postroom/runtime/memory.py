@@ -39,6 +39,8 @@ class _Topic:
 
 
 class MemoryTransport:
+    linger_s = 0.0
+
     def __init__(self, keep: Callable[[Sequence[Record]], Awaitable[None]] | None = None) -> None:
         """`keep` is given each batch before any reader is."""
         self.keep = keep

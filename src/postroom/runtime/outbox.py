@@ -1,13 +1,16 @@
 """Sends at least once, and in order. Whatever gathers during one send goes out together in the next."""
 
 import asyncio
+import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import NamedTuple
 
 from postroom.runtime.lifecycle import RETRY_S, log
 from postroom.runtime.transport import Producer, TooLargeError, Transport, TransportError
 from postroom.schemas.record import MAX_RECORD_BYTES, Record
+
+LULL_S = 0.01
 
 
 class _Parcel(NamedTuple):
@@ -16,8 +19,10 @@ class _Parcel(NamedTuple):
 
 
 class Outbox:
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: Transport, senders: Sized = ()) -> None:
+        """`senders` are the tasks that are sending, or will when they finish."""
         self._transport = transport
+        self._senders = senders
         self._producer: Producer | None = None
         self._opening = asyncio.Lock()
         self._waiting: deque[_Parcel] = deque()
@@ -43,11 +48,19 @@ class Outbox:
 
     async def _flush(self) -> None:
         while self._waiting:
+            await self._linger()
             parcels, size = [], 0
             while self._waiting and size < MAX_RECORD_BYTES:
                 parcels.append(self._waiting.popleft())
                 size += sum(len(record.value or b"") for record in parcels[-1].records)
             await self._deliver(parcels)
+
+    async def _linger(self) -> None:
+        """While other senders are at work, it waits for them until there is a lull. One who is alone never waits."""
+        until, gathered = time.monotonic() + self._transport.linger_s, 0
+        while gathered < len(self._waiting) < len(self._senders) and time.monotonic() < until:
+            gathered = len(self._waiting)
+            await asyncio.sleep(LULL_S)
 
     async def _deliver(self, parcels: list[_Parcel]) -> None:
         while parcels := [parcel for parcel in parcels if not parcel.sent.done()]:

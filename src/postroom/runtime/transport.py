@@ -107,6 +107,10 @@ class Transport(Protocol):
     def lost(self) -> Mapping[str, int]:
         """By topic, how many offsets retention removed before a reader or member came to them."""
 
+    @property
+    def linger_s(self) -> float:
+        """How long it is worth holding records back so that they can share a request."""
+
     async def partitions(self, topics: Collection[str]) -> list[Partition]: ...
 
     async def identity(self, topic: str) -> str:

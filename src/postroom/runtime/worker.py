@@ -23,8 +23,9 @@ from postroom.schemas.record import DeadLetter, Record, cause_of
 from postroom.schemas.turn import Turn, TurnMessage
 
 COMMIT_INTERVAL_S = 0.2
-STARTED_AT_ONCE = 128
-"""Nodes that only compute run back to back. Too many would hold up the heartbeats, and the group would drop us."""
+STARTED_AT_ONCE = 8
+"""Nodes that only compute run back to back. Finished work and heartbeats need many turns of the event loop to get out,
+so each turn must be short."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,6 @@ class WorkerLoop:
         self._transport = transport
         self._telemetry = telemetry
         self._max_in_flight = max_in_flight
-        self._outbox = Outbox(transport)
         self._member: Member | None = None
         self._identities: Mapping[str, str] = {}
         self._ledgers: dict[Partition, Ledger] = {}
@@ -57,6 +57,7 @@ class WorkerLoop:
         self._unmerged: set[Partition] = set()
         self._unread: set[Partition] = set()
         self._running: dict[tuple[Partition, int], asyncio.Task[None]] = {}
+        self._outbox = Outbox(transport, senders=self._running)
         self._draining = False
 
     async def run(self) -> None:

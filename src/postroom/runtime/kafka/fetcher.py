@@ -1,6 +1,7 @@
 """Takes records from a consumer, and sees to it that none is skipped in silence."""
 
 import asyncio
+import math
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -14,6 +15,8 @@ from postroom.runtime.lifecycle import log
 from postroom.runtime.transport import BEGINNING, Partition, TransportError
 from postroom.schemas.record import Record
 
+FETCH_WAIT_S = 2
+"""How long the broker holds a fetch that finds nothing. A record that arrives ends the wait at once."""
 SECOND_FETCH_S = 0.015
 """Time for the broker to return what has gathered."""
 
@@ -27,6 +30,9 @@ class Fetcher:
         self._lost = lost
         self._gathering = gathering
         lost.update(dict.fromkeys(pool.topics, 0))
+        # aiokafka would tire of a partition whose records are not yet taken, and fetch the idle ones without it.
+        # That partition's backlog would then wait for the empty fetch to end.
+        consumer._fetcher._prefetch_backoff = math.inf
 
     async def fetch(self, limit: int, wait_s: float) -> list[Record]:
         records = await self._fetch(limit, wait_s)

@@ -13,6 +13,7 @@ from typing import Any, Self, cast
 from aiokafka.client import AIOKafkaClient, ConnectionGroup
 from aiokafka.conn import AIOKafkaConnection, create_conn
 from aiokafka.errors import KafkaError, NodeNotReadyError
+from aiokafka.protocol.fetch import FetchRequest
 from aiokafka.protocol.transaction import EndTxnRequest
 
 from postroom.runtime.kafka.metadata import Layout
@@ -86,6 +87,10 @@ class SteeredClient(AIOKafkaClient):  # type: ignore[misc]
             if isinstance(request, EndTxnRequest) and not isinstance(error, NodeNotReadyError):
                 # aiokafka would send it again, and the first might still arrive and end the next transaction.
                 raise TransportError("the response to a commit was lost") from error
+            raise
+        except asyncio.CancelledError:
+            if isinstance(request, FetchRequest) and (connection := self._open((node_id, group))):
+                hang_up(connection)  # After a rebalance, the next fetch would wait for the broker to end this one.
             raise
 
     async def _metadata_update(self, *_: object) -> bool:

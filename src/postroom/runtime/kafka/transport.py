@@ -13,7 +13,7 @@ from aiokafka.coordinator.assignors.sticky.sticky_assignor import StickyPartitio
 
 from postroom.runtime.kafka.clients import REQUEST_TIMEOUT_S, bounded, close, opening
 from postroom.runtime.kafka.consumers import KafkaMember, KafkaReader, Rebalances
-from postroom.runtime.kafka.fetcher import Fetcher
+from postroom.runtime.kafka.fetcher import FETCH_WAIT_S, Fetcher
 from postroom.runtime.kafka.gathering import Gathering
 from postroom.runtime.kafka.metadata import TopicLayout
 from postroom.runtime.kafka.producer import KafkaProducer
@@ -29,6 +29,9 @@ FRAMING_BYTES = 64 * 1024
 
 
 class KafkaTransport:
+    linger_s = 0.1
+    """A request costs the sender, the broker and the next reader more than several records do."""
+
     def __init__(self, servers: str, label: str = "postroom", security: Security | None = None) -> None:
         self.servers = servers
         self.lost: Counter[str] = Counter()
@@ -72,12 +75,13 @@ class KafkaTransport:
         consumer = self._consumer()
         consumer.assign([TopicPartition(*partition) for partition in starts])
         async with opening(consumer, self._watch, "opening a reader") as pool:
+            # Once it has positions it fetches, and any other request would wait behind that one.
+            ends = await consumer.end_offsets(list(consumer.assignment()))
             for partition, offset in starts.items():
                 consumer.seek(TopicPartition(*partition), offset)
             topics = frozenset(partition.topic for partition in starts)
             gathering = self._gatherings.setdefault((topics, gather_s), Gathering(gather_s))
-            fetcher = Fetcher(consumer, pool, self.lost, gathering)
-            return KafkaReader(fetcher, dict(starts), await consumer.end_offsets(list(consumer.assignment())))
+            return KafkaReader(Fetcher(consumer, pool, self.lost, gathering), dict(starts), ends)
 
     async def offsets_at(self, partitions: Collection[Partition], time: float | None) -> dict[Partition, int]:
         consumer, wanted = self._consumer(), [TopicPartition(*partition) for partition in partitions]
@@ -97,7 +101,6 @@ class KafkaTransport:
             partition_assignment_strategy=[assignor],
             session_timeout_ms=SESSION_TIMEOUT_S * 1000,
             heartbeat_interval_ms=1000,
-            fetch_max_wait_ms=100,  # A partition that is resumed waits for the fetch already sent.
         )
         async with opening(consumer, self._watch, f"joining {group}") as pool:
             consumer.subscribe(list(topics), listener=Rebalances(listener))
@@ -117,5 +120,7 @@ class KafkaTransport:
             isolation_level="read_committed",
             auto_offset_reset="none",  # A jump must not be silent, so Fetcher makes it.
             enable_auto_commit=False,
+            fetch_max_wait_ms=FETCH_WAIT_S * 1000,
+            consumer_timeout_ms=FETCH_WAIT_S * 1000,
             **options,
         )
