@@ -286,8 +286,8 @@ class Registry(Section):
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """What was worked out from the old content must not pass to the new."""
         copied = super().model_copy(update=update, deep=deep)
-        copied.__dict__.pop("_worked_out", None)
-        copied.__dict__.pop("_results", None)
+        for cached in ("_worked_out", "_results", "_home_teams"):
+            copied.__dict__.pop(cached, None)
         return copied
 
     def located_in(self, folder: Path) -> Self:
@@ -326,7 +326,12 @@ class Registry(Section):
         return list(dict.fromkeys(level for step in zip_longest(*tails) for level in step if level))
 
     def home_team(self, user: str | None) -> str | None:
-        return next((name for name, team in self.teams.items() if user in team.members), None)
+        return self._home_teams.get(user)
+
+    @cached_property
+    def _home_teams(self) -> dict[str | None, str]:
+        """Of a user whom two teams list, the first."""
+        return {user: name for name, team in reversed(self.teams.items()) for user in team.members}
 
     def records_of(self, table: str) -> Records | None:
         return self.tables[table].records if table in self.tables else None

@@ -65,6 +65,10 @@ class Store:
     def is_changed(self) -> bool:
         return self._database.in_transaction
 
+    @property
+    def open_turns(self) -> int:
+        return len(self._askers)
+
     def save(self) -> None:
         """The state must be one that Kafka has committed, and hold all that lies before `next_offset`."""
         self.saved_at = time.time()
@@ -83,8 +87,8 @@ class Store:
             "insert into parked select key, asker, min(place) from waiting "
             "where key not in (select key from states where asker is not null) group by key"
         )
-        self.turns_of = Counter(asker for (asker,) in self._run("select asker from states where asker is not null"))
-        self.open_turns = self.turns_of.total()
+        self._askers: dict[bytes, str] = dict(self._run("select key, asker from states where asker is not null"))
+        self.turns_of = Counter(self._askers.values())
         self.waiting: int = self._one("select count(*) from waiting")
         self.last_place: int = self._one("select max(place) from waiting") or 0
 
@@ -103,15 +107,17 @@ class Store:
         return value
 
     def is_open(self, key: bytes) -> bool:
-        return self._one("select asker from states where key = ?", key) is not None
+        return key in self._askers
 
     def put(self, key: bytes, entry: Entry | None) -> None:
-        self._count(self._one("select asker from states where key = ?", key), -1)
+        self._close_turn(key)
         if entry is None:
             self._run("delete from states where key = ?", (key,))
         else:
             self._run("replace into states (key, value, due, asker) values (?, ?, ?, ?)", (key, *entry))
-            self._count(entry.asker, +1)
+            if entry.asker is not None:
+                self._askers[key] = entry.asker
+                self.turns_of[entry.asker] += 1
 
     def next_timer(self) -> tuple[float, bytes] | None:
         """The earliest time that is due, and its key. It stays the earliest until that key is put again."""
@@ -149,10 +155,9 @@ class Store:
         self._last_asker = found[0] if found else ""
         return found
 
-    def _count(self, asker: str | None, change: int) -> None:
-        if asker is not None:
-            self.open_turns += change
-            self.turns_of[asker] += change
+    def _close_turn(self, key: bytes) -> None:
+        if (asker := self._askers.pop(key, None)) is not None:
+            self.turns_of[asker] -= 1
             if not self.turns_of[asker]:
                 del self.turns_of[asker]
 

@@ -111,7 +111,7 @@ class Span:
         """Called with the decoded message."""
         self.route = route_of(message)
         # A team's own specialist need not pass the header on, but its token names the trace.
-        if (turn := valid_traceparent(traceparent_of(message))) and turn[:35] != self.traceparent[:35]:
+        if (turn := traceparent_of(message))[:35] != self.traceparent[:35] and valid_traceparent(turn):
             self.traceparent = turn
 
     def failed(self, error: Exception) -> None:
