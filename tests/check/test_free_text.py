@@ -89,3 +89,12 @@ def test_the_manual():
     page = Path(__file__).parents[2] / "docs" / "figure-check.md"
     result = doctest.testfile(str(page), module_relative=False)
     assert (result.failed, result.attempted > 0) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "figure"),
+    [("Sales in m", "57 million"), ("Sales ( k )", "57,000"), ("Sales in kEUR", "€57k"), ("Sales, per cent", "57%")],
+)
+def test_a_heading_may_rest_on_a_word_that_says_nothing_alone(heading, figure):
+    assert ungrounded_numbers(figure, [f"Shop | {heading}\nLeeds | 57"]) == []
+    assert ungrounded_numbers(figure, ["Shop | Sales\nLeeds | 57"]) == [figure]

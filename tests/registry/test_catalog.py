@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from postroom.registry.catalog import Catalogs, listed_dimensions
@@ -90,3 +92,11 @@ def test_reminders_of_the_edition_in_use_rebuild_no_index(acme):
     for at in range(0, 200, 20):
         copies.send(at, "only", is_reminder=at > 0)
     assert copies.catalogs.revision == 1
+
+
+def test_a_measures_dates_follow_the_edition_in_use(acme):
+    catalogs, first = Catalogs(acme), date(2024, 1, 1)
+    assert catalogs.span("clicks") is None
+    for last in (date(2024, 5, 1), date(2024, 5, 2)):
+        catalogs.add("marketing", Catalog(table="media", edition=str(last), first_date=first, last_date=last))
+        assert catalogs.span("clicks") == (first, last)

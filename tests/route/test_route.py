@@ -162,3 +162,15 @@ async def test_progress_is_reported_when_asked_for(registry):
     messages = await route(registry, figures(show("fines")), progress=True)
     notes = [message for message in messages if not isinstance(message, Expected | Task)]
     assert [(note.stage, note.teams) for note in notes] == [("understood", []), ("asked", ["finance"])]
+
+
+def test_a_changed_copy_of_a_registry_keeps_none_of_its_decisions(registry):
+    assert routed(show("fines"), registry, "sales").route.label == "delegate"
+    closed = registry.measures | {"fines": registry.measures["fines"].model_copy(update={"visible_to": []})}
+    assert routed(show("fines"), registry.model_copy(update={"measures": closed}), "sales").route.label == "cannot"
+
+
+async def test_terms_for_version_1_that_are_not_those_of_the_plan_are_written_anew(registry):
+    other, _ = await route(registry, figures(show("orders")))
+    expected, _ = await route(registry, figures(show("revenue"), queries=other.reading.queries))
+    assert [query.measures for query in expected.reading.queries] == [["revenue"]]
