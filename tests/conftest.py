@@ -1,5 +1,4 @@
 import gc
-import logging
 import os
 import uuid
 from contextlib import aclosing
@@ -10,12 +9,13 @@ from hypothesis import settings
 from postroom.examples.acme import REGISTRY
 from postroom.models.configured import ConfiguredModels
 from postroom.registry.load import load_registry
+from postroom.runtime.kafka.noise import quieten_aiokafka
 from tests.support.kafka import any_broker, own_cluster
 from tests.support.loading import share_loaded_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+quieten_aiokafka()
 gc.set_threshold(50_000)  # As the command does.
 
 OUTSIDE_SETTINGS = ("POSTROOM_", "GEMINI_", "GOOGLE_", "OPENAI_", "OTEL_")

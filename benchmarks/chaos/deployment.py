@@ -20,7 +20,8 @@ from postroom.runtime.graph import Topic
 from postroom.runtime.kafka.admin import cluster_state, create_topics
 from postroom.runtime.kafka.transport import KafkaTransport
 from postroom.runtime.transport import Partition
-from tests.support.kafka import Cluster, Node
+from postroom.schemas.task import Catalog
+from tests.support.kafka import Cluster, Node, read_all
 
 PREFIX = "chaos"
 QUESTIONS, ANSWERS = f"{PREFIX}.questions", f"{PREFIX}.answers"
@@ -99,6 +100,10 @@ class Deployment:
         async with self.transport.admin("adding a partition") as admin:
             await admin.create_partitions({topic: NewPartitions(count + 1)})
         return await until(is_used)
+
+    async def dimensions_published_by(self, team: str) -> set[str]:
+        records = await read_all(self.transport, f"{PREFIX}.catalog.{team}")
+        return {name for record in records for name in Catalog.model_validate_json(record.value).values}
 
     async def has_admitted_all(self) -> bool:
         """Whether admission's group has no lag, which is what an operator would look at."""

@@ -155,6 +155,8 @@ class Faults:
         renamed = self._deployment.spawn("specialist:marketing", "specialist:marketing.renamed", channel="medium")
         await renamed.ready()
         await self._traffic.recovered()
+        published = await self._deployment.dimensions_published_by("marketing")
+        self._require("medium" in published, "the renamed dimension did not reach the catalog's readers")
         await asyncio.to_thread(renamed.stop)
         await self._time(CATALOG, until(is_understood))
         await self._note_gap("a specialist with a renamed dimension comes and goes")

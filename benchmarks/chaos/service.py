@@ -12,6 +12,7 @@ from postroom.deployment import Blueprint
 from postroom.examples.acme import REGISTRY
 from postroom.models.interface import Completion, Prompt
 from postroom.registry.load import load_registry
+from postroom.runtime.kafka.noise import quieten_aiokafka
 from postroom.runtime.kafka.producer import KafkaProducer
 from postroom.runtime.observe.health import Health
 from postroom.schemas.answer import Usage
@@ -62,7 +63,7 @@ def main(arguments: list[str] | None = None) -> None:
     options = parser.parse_args(arguments)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("postroom").setLevel(logging.INFO)
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    quieten_aiokafka()
     if options.break_commit_order:
         break_commit_order()
     model = CountingModel(options.calls, options.model_seconds)

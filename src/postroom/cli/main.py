@@ -11,6 +11,7 @@ import typer
 from postroom.cli import ask, broker, chat, check, dead_letters, init, mcp, paths, review, run, serve, topics
 from postroom.cli.eval import evaluate
 from postroom.errors import PostroomError, UnavailableError
+from postroom.runtime.kafka.noise import quieten_aiokafka
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(ask.ask)
@@ -42,8 +43,7 @@ def _postroom(
 ) -> None:
     """Sends each question to the teams that own the numbers, and returns one checked answer."""
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
-    # aiokafka logs every retry. What matters reaches us as an error, and is reported once with its remedy.
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    quieten_aiokafka()
 
 
 def main() -> None:
