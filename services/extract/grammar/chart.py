@@ -146,25 +146,29 @@ class Chart:
     def _parsed(self, symbol: str, position: int) -> Sequence[Edge]:
         """The symbol is one that may start there."""
         column = self._columns[position]
-        if symbol not in column.edges:
-            edges: list[Edge] = []
-            for rule, seconds, needs in column.rules[symbol]:
-                if seconds & column.seconds and not needs & column.missing:
-                    edges += self._applied(rule, position)
-            column.edges[symbol] = _cheapest(edges) if len(edges) > 1 else edges
-        return column.edges[symbol]
+        if symbol in column.edges:
+            return column.edges[symbol]
+        edges: list[Edge] = []
+        following, missing = column.seconds, column.missing
+        for seconds, needs, rule in column.rules[symbol]:
+            if seconds & following and not needs & missing:
+                edges += self._applied(rule, position)
+        column.edges[symbol] = edges = _cheapest(edges) if len(edges) > 1 else edges
+        return edges
 
     def _applied(self, rule: Rule, position: int) -> Sequence[Edge]:
-        edges: list[Edge] = [(position, (), rule.cost, ())]
-        for symbol, is_optional, repeats in rule.items:
-            longer = last = self._extended(edges, symbol)
-            while repeats and last:
-                last = self._extended(last, symbol)
+        edges: Sequence[Edge] = [(position, (), rule.cost, ())]
+        for item in rule.items:
+            longer = last = self._extended(edges, item.symbol)
+            while last and item.repeats:
+                last = self._extended(last, item.symbol)
                 longer = longer + last
-            if is_optional:
-                edges += longer
-            elif not (edges := longer):
-                return ()
+            if not item.is_optional:
+                if not longer:
+                    return ()
+                edges = longer
+            elif longer:
+                edges = [*edges, *longer]
         if rule.build is None:
             return edges
         return [
@@ -173,12 +177,14 @@ class Chart:
             if (built := rule.build(*values)) is not None
         ]
 
-    def _extended(self, edges: list[Edge], symbol: str) -> list[Edge]:
-        longer = []
+    def _extended(self, edges: Sequence[Edge], symbol: str) -> list[Edge]:
+        longer: list[Edge] = []
         for edge in edges:
-            column = self._columns[edge[0]]
-            for more in self._parsed(symbol, edge[0]) if symbol in column.rules else column.edges.get(symbol, ()):
-                longer.append(_joined(edge, more))
+            end, values, cost, notes = edge
+            column = self._columns[end]
+            more = self._parsed(symbol, end) if symbol in column.rules else column.edges.get(symbol)
+            if more:
+                longer += [_joined(edge, each) for each in more] if values or cost or notes else more
         if longer:
             self._spend(len(longer))
         return longer

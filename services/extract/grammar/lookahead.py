@@ -25,11 +25,15 @@ class Opening(NamedTuple):
     """Each of these symbols starts at some later word."""
 
 
+Trial = tuple[int, int, Rule]
+"""An opening's `seconds` and `needs`, and its rule without the optional items that the word cannot start."""
+
+
 class Prediction(NamedTuple):
     """What may start at a word."""
 
     symbols: int
-    rules: Mapping[str, Sequence[Opening]]
+    rules: Mapping[str, Sequence[Trial]]
 
 
 class Lookahead:
@@ -52,8 +56,12 @@ class Lookahead:
                 rule, seconds, needs = opening
                 other = rules[symbol].get(rule)
                 rules[symbol][rule] = Opening(rule, seconds | other.seconds, needs & other.needs) if other else opening
-        symbols = sum(self._bits.get(name, 0) for name in (*classes, *rules))
-        return Prediction(symbols, {symbol: tuple(each.values()) for symbol, each in rules.items()})
+        starting = {*classes, *rules}
+        trials = {
+            symbol: [(seconds, needs, _from_first_of(starting, rule)) for rule, seconds, needs in each.values()]
+            for symbol, each in rules.items()
+        }
+        return Prediction(sum(self._bits.get(name, 0) for name in starting), trials)
 
     def _openings(self, rule: Rule) -> Iterator[tuple[str, Opening]]:
         """Each class that can open the rule."""
@@ -91,3 +99,15 @@ class Lookahead:
         for rule in self._rules.get(symbol, ()):
             classes |= self._next(rule.items)
         return classes
+
+
+def _from_first_of(starting: set[str], rule: Rule) -> Rule:
+    for place, item in enumerate(rule.items):
+        if item.symbol in starting:
+            return _from(place, rule)
+    return rule
+
+
+@cache
+def _from(place: int, rule: Rule) -> Rule:
+    return Rule(rule.items[place:], rule.build, rule.cost)

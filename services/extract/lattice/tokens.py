@@ -98,7 +98,8 @@ class Lattice:
         return is_capitalised or (len(typed) > 1 and typed.isupper())
 
     def of(self, *kinds: str) -> list[Token]:
-        return [] if self._kinds.isdisjoint(kinds) else [token for token in self._tokens if token.kind in kinds]
+        present = self._kinds.intersection(kinds)
+        return [token for token in self._tokens if token.kind in present] if present else []
 
     def has(self, *kinds: str) -> bool:
         return not self._kinds.isdisjoint(kinds)
