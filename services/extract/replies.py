@@ -49,7 +49,7 @@ class Replies:
             by_owner.setdefault(owners.pop() if len(owners) == 1 else "several teams", []).append(name)
         measures = [f"{owner}: {some(self._labels(names), _MOST_LISTED)}" for owner, names in by_owner.items()]
         dimensions = [
-            f"{registry.dimension_label(name)}: {some(sorted(vocabulary.names.values[name]), 5)}".rstrip(": ")
+            f"{registry.dimension_label(name)}: {some(vocabulary.sorted_values(name), 5)}".rstrip(": ")
             for name in vocabulary.dimensions_of([])
         ]
         unsourced = [name for name in vocabulary.visible if name not in vocabulary.answerable]
@@ -67,7 +67,7 @@ class Replies:
         return "\n\n".join(filter(None, blocks))
 
     def values(self, dimension: str) -> str:
-        values, label = sorted(self._vocabulary.names.values[dimension]), self._registry.dimension_label(dimension)
+        values, label = self._vocabulary.sorted_values(dimension), self._registry.dimension_label(dimension)
         if not values:
             return plain(f"I have no list of {plural(label)}.")
         count = f"{len(values):,} {plural(label) if len(values) > 1 else label}"

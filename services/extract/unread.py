@@ -84,8 +84,8 @@ def ask_about(
     if likely := _likely_dimension(lattice, run, dimensions, vocabulary) or next(
         (name.key for name in near if name.kind == "value"), None
     ):
-        values = sorted(vocabulary.names.values[likely])
-        near += [Name("value", likely, value) for value in values if len(values) < MOST_CHOICES]
+        values = vocabulary.sorted_values(likely)
+        near += [Name("value", likely, value) for value in values] if len(values) < MOST_CHOICES else []
         hint = f"The {plural(registry.dimension_label(likely))} I know: {some(values, MOST_CHOICES)}." if values else ""
     else:
         rows = listing([registry.dimension_label(name) for name in dimensions], "or")

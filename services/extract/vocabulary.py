@@ -97,6 +97,7 @@ class Vocabulary:
         """The words of each team's name."""
         self.team_openers = {words[0] for words in self.teams.values()}
         self._value_sets = {dimension: frozenset(values) for dimension, values in self.names.values.items()}
+        self._sorted_values: dict[str, list[str]] = {}
         self.alike: dict[tuple[str, int], list[str]] = defaultdict(list)
         """The words with a given first letter and length, among which a typo is looked for."""
         for word in sorted(filter(str.isalpha, self.words)):
@@ -230,6 +231,11 @@ class Vocabulary:
     def values_of(self, dimension: str) -> Collection[str]:
         """All of them, or none where not all are listed."""
         return () if self.catalogs.is_incomplete(dimension, self.home) else self._value_sets.get(dimension, ())
+
+    def sorted_values(self, dimension: str) -> Sequence[str]:
+        if dimension not in self._sorted_values:
+            self._sorted_values[dimension] = sorted(self.names.values[dimension])
+        return self._sorted_values[dimension]
 
     def dimensions_of(self, measures: Iterable[str]) -> list[str]:
         """Those that all the measures have; with no measure, every one that the asker can use."""

@@ -12,7 +12,8 @@ from postroom.services.extract.grammar.rules import Item, Rule
 
 NOTHING = 1
 """Stands for the second token of a match that has only one."""
-_REMEMBERED = 1_024
+_REMEMBERED = 2_048
+"""Predictions, of about 3 KB each. A thousand varied questions need some 500."""
 
 
 class Opening(NamedTuple):

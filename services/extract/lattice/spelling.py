@@ -36,11 +36,12 @@ def correct(word: str, vocabulary: Vocabulary, is_capitalised: bool) -> str | No
     if any(form in vocabulary.words for form in number_forms(word)):
         return None
     sizes = range(len(word) - _most_slips(word), len(word) + _most_slips(word) + 1)
-    names = list(chain.from_iterable(vocabulary.alike.get((word[0], size), ()) for size in sizes))
-    names += [
+    listed = list(chain.from_iterable(vocabulary.alike.get((word[0], size), ()) for size in sizes))
+    of_fields = [
         each for words in vocabulary.attributes for each in words if each[0] == word[0] and each not in vocabulary.words
     ]
-    for pool in (list(dict.fromkeys(names)), _english(is_capitalised).get(word[0], [])):
+    names = listed + of_fields
+    for pool in ([*listed, *dict.fromkeys(of_fields)], _english(is_capitalised).get(word[0], [])):
         if found := _nearest(word, pool):
             return found[0] if not frequency(word) and (found[0] not in names or _are_one_word(found)) else None
     if word.endswith("s") and not frequency(word) and (found := _nearest(word[:-1], names)) and _are_one_word(found):
