@@ -12,6 +12,8 @@ _FRACTIONS = ("percent", PERCENTAGE_POINTS)
 _CENTS_BELOW = 10_000
 
 _MOST_DECIMALS = 12
+_SUMMING_ERROR = 1e-12
+"""A warehouse adds floats in parallel, so their last digits differ from one run to the next."""
 _REGULAR_NOUNS = ("units", "points", "days", "hours", "minutes", "seconds", "items", "orders")
 
 
@@ -23,7 +25,8 @@ def display(value: float, unit: str, *, signed: bool = False, exact: bool = Fals
     size = abs(value) * (100 if unit in _FRACTIONS else 1)
     decimals = _exact_decimals(size) if exact else _decimals(size, unit)
     if size % 1 and not exact:
-        size = math.nextafter(size, math.inf)  # A half goes up, as in a spreadsheet, and not to the even digit.
+        # A half goes up, as in a spreadsheet, even if the warehouse's sum fell just short of it this time.
+        size += max(min(size * _SUMMING_ERROR, 10.0**-decimals / 1_000), math.ulp(size))
     digits = f"{size:,.{decimals}f}"
     sign = "" if not round(size, decimals) else "-" if value < 0 else "+" if signed else ""
     if is_currency(unit):
