@@ -23,7 +23,7 @@ TARGETS = [
     "ten_times_the_work",
     "tracing",
 ]
-REPORTS = ["launch", "as_users_run_it", "copies_of_the_writer", "floor"]
+REPORTS = ["launch", "as_users_run_it", "everyday_load", "copies_of_the_writer", "floor"]
 
 
 def main() -> None:

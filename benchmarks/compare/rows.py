@@ -14,6 +14,7 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.compare import systems
 from benchmarks.compare.growth import SIZES
@@ -110,6 +111,15 @@ class Rows:
         print(f"  {plain:.2f} ms without, {traced:.2f} ms with: {traced - plain:.2f} ms more (target under 2)")
         print("  " + ", ".join(f"{traces:,} traces of {spans} spans" for spans, traces in shapes))
         return traced - plain < 2 and is_whole
+
+    def everyday_load(self) -> None:
+        """Real models differ in their times, so questions that came together do not stay together."""
+        for name in ["postroom", *self.peers]:
+            with patch.dict(os.environ, STUB_MODEL_SPREAD="0.5"), self._system(name, model_seconds=1) as system:
+                system.ask(self._count(33), 32)
+                each, idle = system.ask(self._count(288), 32), system.idle_share(10)
+            print(f"  {name}: {each.cpu_ms:.1f} ms a question ({_parts(each)}), median {each.median_s:.2f} s")
+            print(f"  {name}: {idle:.1%} of a core when idle")
 
     def as_users_run_it(self) -> None:
         with ModelServer() as models:

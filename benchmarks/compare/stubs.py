@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from benchmarks.compare.questions import FIRST_DAY, TODAY, USERS, VALUES
-from benchmarks.compare.workload import MEASURES, draft
+from benchmarks.compare.workload import MEASURES, draft, take_a_models_time
 from postroom import Catalog, Reply, Task
 from postroom.cli.options import run
 from postroom.cli.run import serve_until_signal
@@ -56,7 +56,7 @@ class StubModel:
 
     async def complete(self, prompt: Prompt, timeout_s: float) -> Completion:
         async with self.slots or nullcontext():
-            await asyncio.sleep(self.seconds)
+            await take_a_models_time(self.seconds)
         text = json.dumps({"readings": []}) if prompt.schema else draft(json.loads(prompt.content)["replies"])
         return Completion(text, Usage(model_calls=1))
 

@@ -72,6 +72,12 @@ class System:
         elapsed, after = time.perf_counter() - started, self._cpu_s()
         return Round(*json.loads(reply), elapsed, {name: after[name] - before[name] for name in after})
 
+    def idle_share(self, seconds: float) -> float:
+        """Of one core, while nobody asks."""
+        before = sum(self._cpu_s().values())
+        time.sleep(seconds)
+        return (sum(self._cpu_s().values()) - before) / seconds
+
     def peak_mb(self) -> dict[str, float]:
         """Of each service."""
         return {name: peak_mb(pid) for name, pid in self.others.items() if name != "broker"}

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+import random
 import sys
 import time
 import uuid
@@ -16,6 +18,8 @@ MEASURES = {
 FIGURES = {"marketing": 283_590, "supply": 51_331}
 calls = Counter()
 """The model calls of the round that is being asked."""
+SPREAD = float(os.getenv("STUB_MODEL_SPREAD", "0"))
+"""By what share a call may be shorter or longer than its mean."""
 
 
 def teams_in(text: str) -> list[str]:
@@ -28,9 +32,13 @@ def draft(teams: Iterable[str]) -> str:
     return " ".join(f"For {team}, it came to EUR {FIGURES[team]:,}." for team in sorted(teams))
 
 
+async def take_a_models_time(seconds: float) -> None:
+    await asyncio.sleep(seconds * random.uniform(1 - SPREAD, 1 + SPREAD))
+
+
 async def call_model(seconds: float) -> None:
     calls["model"] += 1
-    await asyncio.sleep(seconds)
+    await take_a_models_time(seconds)
 
 
 async def drive(ask: Callable[[dict, str], Awaitable[dict]]) -> None:
