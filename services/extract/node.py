@@ -21,7 +21,6 @@ from postroom.services.extract.proposals.verdict import is_unsure, judge
 from postroom.services.extract.reader import Outcome, Reader
 from postroom.services.extract.recall import recall
 from postroom.services.extract.replies import plain
-from postroom.services.extract.stages import in_turns
 from postroom.services.extract.unlisted import doubting_the_catalog
 from postroom.services.extract.vocabulary import Vocabulary
 
@@ -60,14 +59,12 @@ class Extract:
         turn, spent = started.turn, _Spent()
         calendar = Calendar(turn.today, self._registry.calendar.fiscal_year_starts)
         vocabulary = await self._vocabulary(turn)
-        revision, memory = self._revision, recall(started.memory, vocabulary, calendar)
+        memory = recall(started.memory, vocabulary, calendar)
         reader = Reader(vocabulary, calendar, memory.model_copy(update={"hop": None}) if memory.hop else memory)
         if memory.hop and memory.hop.turn == turn.id:
             usage = started.journey.usage if started.journey and not started.journey.parts else Usage()
             return [Read(turn=turn, reading=memory.hop.reading, memory=reader.memory, usage=usage)]
-        reader, outcome = await in_turns(reader.begin(turn))
-        if outcome.reading.unread and revision != self._catalogs.revision:
-            return await self(started)  # A catalog came during the reading, and may hold the word.
+        reader, outcome = reader.begin(turn)
         if started.memory and not (reader.memory.plans or reader.memory.open):
             outcome = held_back(started.memory, reader, outcome) or outcome
         if outcome.lattice:

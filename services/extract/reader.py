@@ -27,17 +27,8 @@ from postroom.services.extract.lattice.lattice import lattice_of
 from postroom.services.extract.lattice.tokens import Lattice
 from postroom.services.extract.meaning.clause import Clause, Context, Doubt, Unfit
 from postroom.services.extract.meaning.tidying import without_opening
-from postroom.services.extract.readings import (
-    Candidate,
-    Checked,
-    Readings,
-    candidates_of,
-    checked,
-    finding_readings,
-    readings_of,
-)
+from postroom.services.extract.readings import Candidate, Checked, Readings, candidates_of, checked, readings_of
 from postroom.services.extract.replies import Replies, plain
-from postroom.services.extract.stages import Stages, at_once
 from postroom.services.extract.topic import is_about_the_data, may_be_about_the_data
 from postroom.services.extract.vocabulary import Vocabulary
 
@@ -73,7 +64,7 @@ class Reader:
     calendar: Calendar
     memory: Memory = field(default_factory=Memory)
 
-    def begin(self, turn: Turn) -> Stages[tuple["Reader", Outcome]]:
+    def begin(self, turn: Turn) -> tuple["Reader", Outcome]:
         """Takes the caller's plan, or else reads her text. Her context counts if the conversation has none."""
         reader = self
         try:
@@ -92,7 +83,7 @@ class Reader:
                 missing=[] if turn.plan else [Missing(what="context", why=str(error))],
             )
             return self, Outcome(reading, self.memory)
-        return reader, (yield from reader._reading(turn.text))
+        return reader, reader.read(turn.text)
 
     def _from_caller(self, document: PlanJson) -> Checked:
         plan, vocabulary = decode(document), self.vocabulary
@@ -104,17 +95,13 @@ class Reader:
 
     def read(self, text: str, chosen: Sequence[Name] = ()) -> Outcome:
         """`chosen` holds what a choice stored by version 1 says that its ambiguous words mean."""
-        return at_once(self._reading(text, chosen))
-
-    def _reading(self, text: str, chosen: Sequence[Name] = ()) -> Stages[Outcome]:
         if len(text) > 10 * MOST_WORDS or (len(text) > MOST_WORDS and len(plain_words(text)) > MOST_WORDS):
             return Outcome(
                 Reading(kind="cannot", text=f"That is too long for one question. Keep it under {MOST_WORDS} words."),
                 self.memory,
             )
         lattice = _as_chosen(self.lattice(text), chosen)
-        yield
-        outcome = self._settled(lattice) or self._acted_on(lattice) or (yield from self._read(lattice))
+        outcome = self._settled(lattice) or self._acted_on(lattice) or self._read(lattice)
         return outcome if outcome.lattice else replace(outcome, lattice=lattice)
 
     @cached_property
@@ -207,10 +194,9 @@ class Reader:
             return replace(self._context, last=decode(self.waiting.rest), rows=(), is_scene=False)
         return self._context
 
-    def _read(self, lattice: Lattice) -> Stages[Outcome]:
+    def _read(self, lattice: Lattice) -> Outcome:
         context = self.context
-        found = yield from finding_readings(lattice, context)
-        yield
+        found = readings_of(lattice, context)
         if not found.candidates:
             return self._stopped(lattice, found, context)
         if self.waiting and (outcome := self._after_a_stop(self.waiting, found.candidates, context)):

@@ -14,7 +14,6 @@ from postroom.services.extract.lattice.tokens import Lattice
 from postroom.services.extract.meaning.clause import Clause, Context, Doubt, Phrases, Unfit
 from postroom.services.extract.meaning.interpret import Meaning, meanings
 from postroom.services.extract.meaning.terms import target_of
-from postroom.services.extract.stages import Stages, at_once
 
 MAX_PARSES = 150
 MAX_PHRASES = 1_500
@@ -54,15 +53,9 @@ class Readings:
 
 
 def readings_of(lattice: Lattice, context: Context) -> Readings:
-    return at_once(finding_readings(lattice, context))
-
-
-def finding_readings(lattice: Lattice, context: Context) -> Stages[Readings]:
     chart, search = lattice.chart(), _Search(lattice, context)
     try:
-        for number, parse in enumerate(chart.parses()):
-            if number == 0:
-                yield  # The first parse fills the chart, and the others cost little.
+        for parse in chart.parses():
             if search.is_over_at(parse):
                 break
             search.consider(parse)

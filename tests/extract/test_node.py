@@ -88,20 +88,6 @@ async def test_an_absent_catalog_is_named_and_the_word_is_not_called_unknown(hel
     assert (await asker.ask("tickets in France")).reading.kind == "figures"
 
 
-async def test_a_catalog_that_comes_during_a_reading_is_used(helpdesk, monkeypatch):
-    monkeypatch.setattr(node, "CATALOG_WAIT_S", 0.01)
-    asker = Asker(helpdesk, tables=["tickets"])
-    await asker.ask("tickets in France")
-    asyncio.get_running_loop().call_soon(asker.publish, "billing")
-    assert written((await asker.ask("revenue for Starter")).reading) == "revenue; plan=Starter"
-
-
-async def test_questions_that_are_read_in_turns_keep_their_own_readings(helpdesk):
-    asker, texts = Asker(helpdesk), ["revenue for Starter", "hello", "tickets in France", "revenue in Peru"]
-    alone = [(await Asker(helpdesk).ask(text)).reading for text in texts]
-    assert [read.reading for read in await asyncio.gather(*map(asker.ask, texts))] == alone
-
-
 async def test_an_asker_meets_only_the_names_she_may_see(helpdesk, finance_only, server, model):
     asker = Asker(helpdesk, model, registry=finance_only)
     server.script(CANNOT, role="extract")
