@@ -23,7 +23,7 @@ from postroom.schemas.record import DeadLetter, Record, cause_of
 from postroom.schemas.turn import Turn, TurnMessage
 
 COMMIT_INTERVAL_S = 0.2
-STARTED_AT_ONCE = 8
+STARTED_AT_ONCE = 16
 """Nodes that only compute run back to back. Finished work and heartbeats need many turns of the event loop to get out,
 so each turn must be short."""
 
