@@ -94,23 +94,27 @@ class Rows:
         return max(factor for kind in SIZES if kind != "questions" for factor in self._growth(kind)) <= 10 * NOISE
 
     def tracing(self) -> bool:
-        def cost(**environment: str) -> float:
-            with self._system("postroom", **environment) as system:
+        """The two take turns, since the machine's speed drifts by more than tracing costs."""
+        warm_up, count, rounds = self._count(600), self._count(2_400), 5
+        with (
+            collecting() as collector,
+            self._system("postroom") as plain,
+            self._system("postroom", OTEL_EXPORTER_OTLP_ENDPOINT=collector.url) as traced,
+        ):
+            for system in (plain, traced):
                 system.ask(warm_up, 256)
-                return system.ask(count, 2_000).cpu_ms
-
-        warm_up, count = self._count(600), self._count(QUESTIONS["postroom"])
-        with collecting() as collector:
-            plain, traced = cost(), cost(OTEL_EXPORTER_OTLP_ENDPOINT=collector.url)
+            costs = [[system.ask(count, 2_000).cpu_ms for system in (plain, traced)] for _ in range(rounds)]
+        more, asked = statistics.median(with_it - without for without, with_it in costs), warm_up + rounds * count
         spans = (span for body in collector.bodies for span in decode(body))
         # Only a turn that had to wait for a slot has the span that releases it.
         sizes = Counter(span.trace for span in spans if "postroom.released_by" not in span.attributes)
         # A question for one team has one number of spans, and a question for two has another.
         shapes = sorted(Counter(sizes.values()).items())
-        is_whole = [traces for _, traces in shapes] == [(warm_up + count) * 2 // 3, (warm_up + count) // 3]
-        print(f"  {plain:.2f} ms without, {traced:.2f} ms with: {traced - plain:.2f} ms more (target under 2)")
+        is_whole = [traces for _, traces in shapes] == [asked * 2 // 3, asked // 3]
+        print("  without and with:", ", ".join(f"{without:.2f} and {with_it:.2f} ms" for without, with_it in costs))
+        print(f"  median {more:.2f} ms more (target under 2)")
         print("  " + ", ".join(f"{traces:,} traces of {spans} spans" for spans, traces in shapes))
-        return traced - plain < 2 and is_whole
+        return more < 2 and is_whole
 
     def everyday_load(self) -> None:
         """Real models differ in their times, so questions that came together do not stay together."""
