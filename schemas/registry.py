@@ -286,7 +286,7 @@ class Registry(Section):
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """What was worked out from the old content must not pass to the new."""
         copied = super().model_copy(update=update, deep=deep)
-        for cached in ("_worked_out", "_results", "_home_teams"):
+        for cached in ("_worked_out", "_results"):
             copied.__dict__.pop(cached, None)
         return copied
 
@@ -326,9 +326,9 @@ class Registry(Section):
         return list(dict.fromkeys(level for step in zip_longest(*tails) for level in step if level))
 
     def home_team(self, user: str | None) -> str | None:
-        return self._home_teams.get(user)
+        return self._home_teams().get(user)
 
-    @cached_property
+    @once_per_registry
     def _home_teams(self) -> dict[str | None, str]:
         """Of a user whom two teams list, the first."""
         return {user: name for name, team in reversed(self.teams.items()) for user in team.members}
